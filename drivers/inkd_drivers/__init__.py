@@ -1,0 +1,1 @@
+"""Device drivers: codecs with no I/O, each under a thin asyncio shell."""

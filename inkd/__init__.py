@@ -1,0 +1,1 @@
+"""Neater handwriting in the writer's own hand."""

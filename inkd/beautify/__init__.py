@@ -1,0 +1,1 @@
+"""Wet-ink smoothing and token means."""

@@ -1,0 +1,1 @@
+"""The shell round the pipeline: sockets, devices, processes and clocks."""

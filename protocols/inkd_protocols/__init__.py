@@ -1,0 +1,1 @@
+"""Ink types, inkd's messages and their encodings, and a client."""
