@@ -1,0 +1,182 @@
+"""Finds the table of samples in a CSV as spreadsheets and scripts save it."""
+
+import csv
+import io
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+
+import numpy as np
+
+from inkd.formats.ranges import COLUMN_NAMES
+from inkd_protocols.ink import InkError, Rows
+
+_DELIMITERS = ",;\t| "
+_HEADER_WITHIN_LINES = 100
+_MAX_HEADER_CHARACTERS = 10_000
+_REQUIRED = ("stroke", "x", "y")
+_NUMERIC = ("stroke", *COLUMN_NAMES)
+_ALIASES = {
+    **dict.fromkeys(["stroke_id", "stroke_nr"], "stroke"),
+    **dict.fromkeys(["t_s", "time", "time_s", "timestamp"], "t"),
+    **dict.fromkeys(["tiltx", "tilt_x_deg"], "tilt_x"),
+    **dict.fromkeys(["tilty", "tilt_y_deg"], "tilt_y"),
+    "x_mm": "x",
+    "y_mm": "y",
+}
+_MAY_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The columns that the file has, and for each row its line in the file."""
+
+    numbers: dict[str, Rows]
+    tools: list[str]
+    lines: Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+class _DecimalCommaError(Exception):
+    """The rows have to be read again, with commas as decimal marks."""
+
+
+def read_table(data: bytes) -> Table:
+    header = _find_header(data)
+    try:
+        return _read_rows(data, header, decimal_comma=False)
+    except _DecimalCommaError:
+        return _read_rows(data, header, decimal_comma=True)
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    # Numbers are ASCII, so a title or a note in another encoding does no harm.
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
+
+
+def _find_header(data: bytes) -> _Header:
+    is_blank = True
+    for number, line in enumerate(islice(_lines(data), _HEADER_WITHIN_LINES), start=1):
+        text = line[:_MAX_HEADER_CHARACTERS]
+        is_blank = is_blank and text.isspace()
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            names = [_column_name(cell) for cell in cells]
+            # Words with spaces between them are a title, unless all of them name columns.
+            is_prose = delimiter == " " and not set(names) <= {*_NUMERIC, "tool", ""}
+            if set(_REQUIRED) <= set(names) and not is_prose:
+                _check_names(names, number)
+                return _Header(number, delimiter, names)
+    cause = "is empty" if is_blank else "has no header row with the columns stroke, x and y"
+    raise InkError(f"{cause}; Ink CSV is UTF-8 text that starts with stroke,x,y,t,pressure")
+
+
+def _column_name(cell: str) -> str:
+    name = "_".join(re.findall(r"[^\W_]+", cell.lower()))
+    return _ALIASES.get(name, name)
+
+
+def _check_names(names: list[str], line: int) -> None:
+    for column in (*_NUMERIC, "tool"):
+        if names.count(column) > 1:
+            raise InkError(f"line {line}: two columns are {column}; remove or rename one")
+    # Ignoring `t_ms` would put the default in the place of real data.
+    for name in names:
+        word = name.partition("_")[0]
+        column = _ALIASES.get(word, word)
+        if column in ("t", "pressure") and column not in names:
+            raise InkError(
+                f"line {line}: the unit of {name} is unknown; give t in seconds and pressure "
+                f"from 0 to 1, and name this column {column}"
+            )
+
+
+def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
+    names, width = header.names, len(header.names)
+    numeric = [name for name in _NUMERIC if name in names]
+    pick = itemgetter(*map(names.index, numeric))
+    tool_at = names.index("tool") if "tool" in names else None
+    values, lines, tools = array("d"), array("q"), []
+    # Semicolons separate columns where the comma is the decimal mark.
+    comma_in_doubt = decimal_comma and header.delimiter != ";"
+
+    body = islice(_lines(data), header.line, None)
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            line = header.line + reader.line_num
+            if len(row) != width:
+                if _is_filler(row):
+                    continue
+                row = _fit(row, names, line)
+            cells = pick(row)
+            try:
+                values.fromlist([*map(float, _with_points(cells) if decimal_comma else cells)])
+            except ValueError:
+                if _is_filler(row):
+                    continue
+                raise _bad_number(numeric, cells, line, decimal_comma) from None
+            lines.append(line)
+            if tool_at is not None:
+                tools.append(row[tool_at])
+            if comma_in_doubt:
+                comma_in_doubt = all(_MAY_BE_THOUSANDS.fullmatch(c) for c in cells if "," in c)
+    except csv.Error as error:
+        raise InkError(f"line {header.line + reader.line_num}: {error}") from None
+    if comma_in_doubt:
+        raise InkError(
+            "its commas, as in 1,234, may mark decimals or thousands; "
+            "save it with decimal points and no thousands separators"
+        )
+    columns = np.frombuffer(values).reshape(-1, len(numeric)).T
+    return Table(dict(zip(numeric, columns, strict=True)), tools, lines)
+
+
+def _is_filler(row: list[str]) -> bool:
+    """An empty row or a comment."""
+    return "".join(row).lstrip()[:1] in ("", "#")
+
+
+def _fit(row: list[str], names: list[str], line: int) -> list[str]:
+    """Empty cells at the end of a row come and go as the file passes between programs."""
+    if "".join(row[len(names) :]).strip():
+        raise InkError(f"line {line}: {len(row)} values, but the header has {len(names)} columns")
+    return (row + [""] * len(names))[: len(names)]
+
+
+def _with_points(cells: Sequence[str]) -> list[str]:
+    # A point beside decimal commas may be a thousands separator: it is made to fail.
+    return [cell.replace(".", "?").replace(",", ".") for cell in cells]
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        float(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _bad_number(
+    names: list[str], cells: Sequence[str], line: int, decimal_comma: bool
+) -> Exception:
+    attempts = _with_points(cells) if decimal_comma else cells
+    index = [*map(_is_number, attempts)].index(False)
+    name, cell = names[index], cells[index].strip()
+    if not cell:
+        return InkError(f"line {line}: {name} has no value")
+    if not decimal_comma and _is_number(cell.replace(",", ".")):
+        return _DecimalCommaError()
+    cause = "which is not a number"
+    if _is_number(cell.replace(",", "").replace(".", "")):
+        cause = "but the file must have one kind of decimal mark and no thousands separators"
+    return InkError(f"line {line}: {name} is {cell[:40]!r}, {cause}")

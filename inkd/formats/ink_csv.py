@@ -1,0 +1,68 @@
+"""Ink CSV: one row per pen-down sample, in writing order."""
+
+from itertools import pairwise
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from inkd.formats.csv_table import Table, read_table
+from inkd.formats.ranges import COLUMN_NAMES, first_fault
+from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, Ink, InkError, Stroke, T
+
+DEFAULT_SAMPLE_INTERVAL_S = 0.008
+DEFAULT_STROKE_GAP_S = 0.15
+DEFAULT_PRESSURE = 0.5
+
+
+def decode(data: bytes) -> Ink:
+    table = read_table(data)
+    if not table.lines:
+        return []
+    stroke_ids = table.numbers["stroke"]
+    if not (is_finite := np.isfinite(stroke_ids)).all():
+        raise InkError(f"line {table.lines[is_finite.argmin()]}: stroke is not a number")
+    erasing = _erasing(table)
+    is_landing = (stroke_ids[1:] != stroke_ids[:-1]) | (erasing[1:] != erasing[:-1])
+
+    samples = np.zeros((len(stroke_ids), SAMPLE_COLUMNS))
+    steps_s = np.where(is_landing, DEFAULT_STROKE_GAP_S, DEFAULT_SAMPLE_INTERVAL_S)
+    samples[1:, T] = steps_s.cumsum().round(3)
+    samples[:, PRESSURE] = DEFAULT_PRESSURE
+    for column, name in enumerate(COLUMN_NAMES):
+        if name in table.numbers:
+            samples[:, column] = table.numbers[name]
+    if fault := first_fault(samples):
+        row, cause = fault
+        raise InkError(f"line {table.lines[row]}: {cause}")
+
+    bounds = [0, *(np.flatnonzero(is_landing) + 1).tolist(), len(samples)]
+    return [
+        Stroke(samples[start:end], "eraser" if erasing[start] else "pen")
+        for start, end in pairwise(bounds)
+    ]
+
+
+def _erasing(table: Table) -> NDArray[np.bool_]:
+    if not table.tools:
+        return np.zeros(len(table.lines), np.bool_)
+    tools = {cell: cell.strip().lower() or "pen" for cell in dict.fromkeys(table.tools)}
+    for cell, tool in tools.items():
+        if tool not in ("pen", "eraser"):
+            line = table.lines[table.tools.index(cell)]
+            raise InkError(f"line {line}: tool is {cell[:40]!r}, but must be pen or eraser")
+    return np.array([tools[cell] == "eraser" for cell in table.tools])
+
+
+def encode(ink: Ink, full: bool) -> bytes:
+    columns = SAMPLE_COLUMNS if full else PRESSURE + 1
+    header = ["stroke", *COLUMN_NAMES[:columns], *(["tool"] if full else [])]
+    parts = [",".join(header).encode() + b"\n"]
+    for number, stroke in enumerate(stroke for stroke in ink if full or stroke.tool == "pen"):
+        before = b"%d," % number
+        after = f",{stroke.tool}\n".encode() if full else b"\n"
+        # orjson prints the shortest digits that read back exactly, far faster than repr.
+        samples = np.ascontiguousarray(stroke.samples[:, :columns], np.float64)
+        rows = orjson.dumps(samples, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
+        parts += (before, rows.replace(b"],[", after + before), after)
+    return b"".join(parts)

@@ -1,0 +1,42 @@
+"""The values that a sample may hold, in any file."""
+
+import numpy as np
+
+from inkd_protocols.ink import MAX_COORDINATE_MM, MAX_TIME_S, SAMPLE_COLUMNS, Ink, InkError, Rows
+
+_POSITION = (-MAX_COORDINATE_MM, MAX_COORDINATE_MM, "in millimetres")
+_TILT = (-90.0, 90.0, "in degrees")
+# In the order of a sample's columns.
+_RANGES = {
+    "x": _POSITION,
+    "y": _POSITION,
+    "t": (-MAX_TIME_S, MAX_TIME_S, "in seconds"),
+    "pressure": (0.0, 1.0, "as a share of the pen's maximum"),
+    "tilt_x": _TILT,
+    "tilt_y": _TILT,
+}
+COLUMN_NAMES = tuple(_RANGES)
+
+
+def first_fault(samples: Rows) -> tuple[int, str] | None:
+    """The first row with a value that is NaN or out of range, and what to tell the user."""
+    lows, highs, units = zip(*_RANGES.values(), strict=True)
+    in_range = (samples >= lows) & (samples <= highs)
+    if in_range.all():
+        return None
+    row, column = divmod(int(in_range.argmin()), SAMPLE_COLUMNS)
+    return row, (
+        f"{COLUMN_NAMES[column]} is {samples[row, column]:.15g}, but must be from "
+        f"{lows[column]:g} to {highs[column]:g}, {units[column]}"
+    )
+
+
+def check_ink(ink: Ink) -> None:
+    """Refuses ink that could not be read back."""
+    for number, stroke in enumerate(ink):
+        if stroke.samples.shape[1:] != (SAMPLE_COLUMNS,) or not len(stroke.samples):
+            raise InkError(f"stroke {number} needs one or more rows of {', '.join(COLUMN_NAMES)}")
+    if ink and (fault := first_fault(np.concatenate([stroke.samples for stroke in ink]))):
+        row, cause = fault
+        ends = np.cumsum([len(stroke.samples) for stroke in ink])
+        raise InkError(f"stroke {np.searchsorted(ends, row, 'right')}: {cause}")

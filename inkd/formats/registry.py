@@ -1,0 +1,75 @@
+"""The one list of formats, and all file I/O. A format itself only turns bytes to ink and back."""
+
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from inkd.formats import ink_csv, svg
+from inkd.formats.ranges import check_ink
+from inkd_protocols.ink import Ink, InkError
+
+MAX_FILE_BYTES = 256_000_000
+
+Decoder = Callable[[bytes], Ink]
+# The flag asks for everything that the format can hold.
+Encoder = Callable[[Ink, bool], bytes]
+Codec = TypeVar("Codec")
+
+DECODERS: dict[str, Decoder] = {".csv": ink_csv.decode, ".tsv": ink_csv.decode}
+ENCODERS: dict[str, Encoder] = {".csv": ink_csv.encode, ".svg": svg.encode}
+
+
+def read(path: str | Path) -> Ink:
+    """The strokes of a file, in writing order. Raises InkError with the file and the cause."""
+    path = Path(path)
+    try:
+        return _codec(DECODERS, path, "read")(_read_bounded(path))
+    except OSError as error:
+        raise InkError(f"{path}: cannot be read: {error.strerror}") from error
+    except InkError as error:
+        raise InkError(f"{path}: {error}") from None
+
+
+def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
+    """Writes the whole file or nothing. `full` keeps tilt, tool and eraser strokes in a CSV."""
+    path = Path(path)
+    try:
+        encode = _codec(ENCODERS, path, "write")
+        check_ink(ink)
+        _write_whole(encode(ink, full), path)
+    except OSError as error:
+        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
+    except InkError as error:
+        raise InkError(f"{path}: {error}") from None
+
+
+def _codec(codecs: Mapping[str, Codec], path: Path, verb: str) -> Codec:
+    if (codec := codecs.get(path.suffix.lower())) is None:
+        kind = f"{path.suffix} files" if path.suffix else "a file with no extension"
+        raise InkError(f"cannot {verb} {kind}; inkd can {verb} {', '.join(codecs)}")
+    return codec
+
+
+def _read_bounded(path: Path) -> bytes:
+    with path.open("rb") as file:
+        # A pipe has no size, so the read is bounded as well.
+        if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
+            data = file.read(MAX_FILE_BYTES + 1)
+            if len(data) <= MAX_FILE_BYTES:
+                return data
+    raise InkError(f"is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it into pages")
+
+
+def _write_whole(data: bytes, path: Path) -> None:
+    # Not tempfile, whose files ignore the umask and would stay private.
+    draft = path.with_name(f".inkd-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
