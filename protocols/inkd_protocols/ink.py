@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from inkd_protocols.errors import InkError as InkError
+
 X, Y, T, PRESSURE, TILT_X, TILT_Y, WIDTH = range(7)
 SAMPLE_COLUMNS = 6  # what a pen reports
 POINT_COLUMNS = 7  # what is published: a sample and its width
@@ -18,10 +20,6 @@ MAX_TIME_S = 1e11
 Sample = tuple[float, float, float, float, float, float]
 Rows = NDArray[np.float64]
 Tool = Literal["pen", "eraser"]
-
-
-class InkError(ValueError):
-    """Input that inkd cannot use. The message names the cause and is fit to show to a user."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

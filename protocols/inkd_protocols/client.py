@@ -1,0 +1,90 @@
+"""A small websocket client.
+
+async with connect("http://127.0.0.1:8765") as client:
+    async for message in client:
+        print(message["type"], len(client.page.strokes))
+"""
+
+import itertools
+from collections import deque
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import aiohttp
+import numpy as np
+from numpy.typing import ArrayLike
+from yarl import URL
+
+from inkd_protocols.commands import CommandError
+from inkd_protocols.encoding import Encoding, decode, encode
+from inkd_protocols.ink import SAMPLE_COLUMNS
+from inkd_protocols.messages import Message
+from inkd_protocols.replica import PageReplica
+
+
+class Client:
+    """For one task at a time. `page` holds all that has been received so far."""
+
+    def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        self.page = PageReplica()
+        self._socket = socket
+        self._unread: deque[Message] = deque()
+        self._ids = itertools.count(1)
+
+    async def __aiter__(self) -> AsyncIterator[Message]:
+        """Every message until the daemon closes the connection."""
+        while True:
+            try:
+                message = await self.receive()
+            except ConnectionError:
+                return
+            yield message
+
+    async def receive(self) -> Message:
+        return self._unread.popleft() if self._unread else await self._read()
+
+    async def command(self, kind: str, **fields: Any) -> None:
+        """Waits for the answer, and raises CommandError if the daemon refuses."""
+        command_id = next(self._ids)
+        await self._socket.send_bytes(encode({"type": kind, "id": command_id, **fields}))
+        while True:
+            message = await self._read()
+            if message["type"] == "ok" and message["id"] == command_id:
+                return
+            if message["type"] == "error" and message["id"] in (command_id, None):
+                raise CommandError(message["code"], message["message"])
+            self._unread.append(message)
+
+    async def write(self, samples: ArrayLike, *, up: bool = True, **fields: Any) -> None:
+        """Draws rows of x, y, t, pressure, tilt_x, tilt_y."""
+        rows = np.asarray(samples, dtype=float)
+        if rows.size and rows.shape[-1] != SAMPLE_COLUMNS:
+            raise ValueError(f"expected rows of {SAMPLE_COLUMNS} columns, not {rows.shape}")
+        # As lists, since float32 could not hold a Unix time.
+        await self.command("pen", points=rows.reshape(-1, SAMPLE_COLUMNS).tolist(), up=up, **fields)
+
+    async def _read(self) -> Message:
+        frame = await self._socket.receive()
+        if frame.type not in (aiohttp.WSMsgType.BINARY, aiohttp.WSMsgType.TEXT):
+            raise ConnectionError(f"inkd closed the connection (code {self._socket.close_code})")
+        message = decode(frame.data)
+        self.page.apply(message)
+        return message
+
+
+@asynccontextmanager
+async def connect(
+    address: str = "http://127.0.0.1:8765",
+    *,
+    topics: Iterable[str] | None = None,
+    raw: bool = False,
+    encoding: Encoding = "msgpack",
+) -> AsyncIterator[Client]:
+    """`address` is the one that the daemon prints."""
+    query = {"format": encoding, "raw": str(int(raw))}
+    if topics is not None:
+        query["topics"] = ",".join(topics)
+    url = URL(address).with_path("/ws", keep_query=True).update_query(query)
+    async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
+        yield Client(socket)

@@ -1,0 +1,66 @@
+"""Messages as msgpack or JSON, and rows as little-endian float32."""
+
+import base64
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import starmap
+from typing import Any, Literal
+
+import msgpack
+import numpy as np
+import orjson
+from numpy.typing import ArrayLike, NDArray
+
+from inkd_protocols.ink import POINT_COLUMNS
+from inkd_protocols.messages import Message
+
+Encoding = Literal["msgpack", "json"]
+
+ROW_FIELDS = ("points", "tail", "raw")
+_POINT = struct.Struct(f"<{POINT_COLUMNS}f")
+POINT_BYTES = _POINT.size
+
+
+def pack_rows(rows: ArrayLike) -> bytes:
+    return np.asarray(rows, dtype="<f4").tobytes()
+
+
+def pack_points(points: Iterable[Sequence[float]]) -> bytes:
+    """For the few points of a wet-ink message, where making an array would be the main cost."""
+    return b"".join(starmap(_POINT.pack, points))
+
+
+def unpack_rows(packed: bytes, columns: int = POINT_COLUMNS) -> NDArray[np.float32]:
+    return np.frombuffer(packed, dtype="<f4").reshape(-1, columns)
+
+
+def encode(message: Message, encoding: Encoding = "msgpack") -> bytes:
+    if encoding == "msgpack":
+        packed: bytes = msgpack.packb(message)
+        return packed
+    rows = {name: unpack_rows(message[name]) for name in ROW_FIELDS if name in message}
+    return orjson.dumps({**message, **rows}, _as_base64, orjson.OPT_SERIALIZE_NUMPY)
+
+
+def load_map(payload: bytes | str) -> dict[str, Any]:
+    """Either encoding: no msgpack map begins with a byte that JSON text can begin with."""
+    is_msgpack = isinstance(payload, bytes) and payload[:1] >= b"\x80"
+    fields = msgpack.unpackb(payload) if is_msgpack else orjson.loads(payload)
+    if not isinstance(fields, dict):
+        raise ValueError("a message is a map of fields")
+    return fields
+
+
+def decode(payload: bytes | str) -> dict[str, Any]:
+    """A message from the daemon, the same whichever encoding it came in."""
+    message = load_map(payload)
+    for name in ROW_FIELDS:
+        if (rows := message.get(name)) is not None:
+            message[name] = unpack_rows(rows if isinstance(rows, bytes) else pack_rows(rows))
+    if isinstance(message.get("data"), str):
+        message["data"] = base64.b64decode(message["data"])
+    return message
+
+
+def _as_base64(packed: bytes) -> str:
+    return base64.b64encode(packed).decode()

@@ -1,0 +1,82 @@
+"""What the daemon publishes. `asyncapi.yaml` describes each field.
+
+On the way out every message also gets `station`, `run` and `seq`. Rows are packed float32 here,
+and arrays once decoded.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
+
+PROTOCOL = 1
+
+Message = Mapping[str, Any]
+
+# A subscriber chooses among these. The snapshot's frame and replies always come.
+TOPICS = frozenset({"hover", "ink", "stroke", "erase", "particles", "style", "status"})
+DEFAULT_TOPICS = TOPICS - {"particles"}
+
+
+class PageInfo(TypedDict):
+    id: str
+    width: float
+    height: float
+
+
+class Hello(TypedDict):
+    type: Literal["hello"]
+    protocol: int
+    page: PageInfo
+    settings: dict[str, float]
+    paused: bool
+
+
+class Synced(TypedDict):
+    type: Literal["synced"]
+    count: int
+
+
+class Hover(TypedDict):
+    type: Literal["hover"]
+    pen: str
+    x: float
+    y: float
+    tool: str
+    near: bool
+
+
+class StrokeHeading(TypedDict):
+    """What `ink` and `stroke` have in common."""
+
+    stroke: str
+    page: str
+    pen: str
+    started: float
+    brush: str
+    color: str
+
+
+class WetInkMessage(StrokeHeading):
+    type: Literal["ink"]
+    start: int
+    points: bytes
+    tail: bytes
+
+
+class StrokeMessage(StrokeHeading):
+    type: Literal["stroke"]
+    order: int
+    revision: int
+    final: bool
+    points: bytes
+    raw: bytes
+
+
+class Erased(TypedDict):
+    stroke: str
+    revision: int
+
+
+class EraseMessage(TypedDict):
+    type: Literal["erase"]
+    page: str
+    strokes: list[Erased]

@@ -1,0 +1,38 @@
+"""A client's copy of the page, kept by the protocol's rules. It works for MQTT too."""
+
+from inkd_protocols.messages import Message
+
+
+class PageReplica:
+    def __init__(self) -> None:
+        self.page: Message | None = None
+        self.synced = False
+        self._strokes: dict[str, Message] = {}
+        self._revisions: dict[str, int] = {}
+
+    @property
+    def strokes(self) -> list[Message]:
+        """The newest `stroke` message of each stroke on the page, in writing order."""
+        return sorted(self._strokes.values(), key=lambda stroke: stroke["order"])
+
+    def apply(self, message: Message) -> None:
+        match message["type"]:
+            case "hello":
+                self.page, self.synced = message["page"], False
+                self._strokes, self._revisions = {}, {}
+            case "synced":
+                self.synced = True
+            case "stroke" if self._is_shown(message) and self._supersedes(message):
+                self._strokes[message["stroke"]] = message
+            case "erase" if self._is_shown(message):
+                for erased in filter(self._supersedes, message["strokes"]):
+                    self._strokes.pop(erased["stroke"], None)
+
+    def _is_shown(self, message: Message) -> bool:
+        return self.page is None or message["page"] == self.page["id"]
+
+    def _supersedes(self, change: Message) -> bool:
+        if change["revision"] <= self._revisions.get(change["stroke"], -1):
+            return False
+        self._revisions[change["stroke"]] = change["revision"]
+        return True
