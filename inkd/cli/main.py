@@ -1,0 +1,25 @@
+"""The `inkd` command."""
+
+import sys
+
+import click
+
+from inkd.cli.files import beautify, convert
+from inkd.cli.serve import demo, run
+from inkd_protocols.errors import InkError
+
+
+@click.group(
+    commands=[demo, run, beautify, convert],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="inkd")
+def inkd() -> None:
+    """Neater handwriting in your own hand, live. Start with: inkd demo"""
+
+
+def main() -> None:
+    try:
+        inkd()
+    except InkError as error:
+        sys.exit(f"inkd: {error}")

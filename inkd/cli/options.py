@@ -1,0 +1,73 @@
+"""Options that several commands share. Flags win over INKD_* variables, and those over the file."""
+
+import functools
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import platformdirs
+
+from inkd.pipeline.settings import Settings, check_known
+from inkd_protocols.errors import InkError
+
+Callback = Callable[..., None]
+
+_DEFAULTS = Settings()
+_known_settings: set[str] = set()
+
+
+def setting(flag: str, **attributes: Any) -> Callable[[Callback], Callback]:
+    """An option that can also be given as an INKD_* variable or in the settings file."""
+    name = flag.removeprefix("--").replace("-", "_")
+    _known_settings.add(name)
+    return click.option(flag, name, envvar=f"INKD_{name.upper()}", show_default=True, **attributes)
+
+
+def strength(name: str, help_text: str) -> Callable[[Callback], Callback]:
+    default = getattr(_DEFAULTS, name)
+    return setting(f"--{name}", type=float, metavar="0..1", default=default, help=help_text)
+
+
+def neatening_options(command: Callback) -> Callback:
+    """Gives the command one argument, `settings`, in place of these options."""
+
+    @strength("neatness", "How far writing moves toward its means; 0 leaves it as written.")
+    @strength("level", "Levelling of lines. Only 0, for none, is accepted.")
+    @click.option(
+        "--config",
+        envvar="INKD_CONFIG",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        is_eager=True,
+        expose_value=False,
+        callback=_load_settings_file,
+        help="A TOML file of settings.  [default: inkd/config.toml in the user's config folder]",
+    )
+    @functools.wraps(command)
+    def with_settings(**options: Any) -> None:
+        given = {name: options.pop(name) for name in _DEFAULTS.as_map() if name in options}
+        try:
+            settings = Settings(**given)
+        except InkError as error:
+            raise click.UsageError(str(error)) from None
+        command(settings=settings, **options)
+
+    return with_settings
+
+
+def _load_settings_file(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    path = path or platformdirs.user_config_path("inkd") / "config.toml"
+    if not path.exists():
+        return
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        for name in values:
+            check_known(name, _known_settings)
+    except (OSError, ValueError) as error:
+        raise click.UsageError(f"{path}: {error}") from None
+    # As text, each value meets the same checks as on the command line.
+    defaults: dict[str, Any] = {name: str(value) for name, value in values.items()}
+    if (sources := values.get("source")) is not None:
+        defaults["source"] = list(map(str, sources if isinstance(sources, list) else [sources]))
+    context.default_map = defaults

@@ -1,0 +1,146 @@
+"""`inkd run` and `inkd demo`."""
+
+import math
+import platform
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inkd.cli.options import Callback, neatening_options, setting, strength
+from inkd_protocols.errors import InkError
+
+if TYPE_CHECKING:
+    from inkd.daemon.broker import Broker
+    from inkd.daemon.sources import Source
+
+PAGE_LIMITS_MM = (50, 10_000)
+
+
+def _station_name(_: click.Context, __: click.Parameter, name: str | None) -> str:
+    if name is None:
+        return re.sub(r"[^a-z0-9_-]", "-", platform.node().lower().split(".")[0])[:64] or "inkd"
+    if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):
+        raise click.BadParameter("use 1 to 64 of a-z, 0-9, _ and -")
+    return name
+
+
+def _page_size(_: click.Context, __: click.Parameter, size: str) -> tuple[float, float]:
+    least, most = PAGE_LIMITS_MM
+    found = re.fullmatch(r"(\d+\.?\d*) *[xX×] *(\d+\.?\d*)", size)
+    if not found or not all(least <= float(side) <= most for side in found.groups()):
+        raise click.BadParameter(f"give millimetres, from {least} to {most} each way, as 297x210")
+    return float(found[1]), float(found[2])
+
+
+def _speed(_: click.Context, __: click.Parameter, speed: float) -> float:
+    if not (math.isfinite(speed) and speed >= 0):
+        raise click.BadParameter("give 0, for unpaced, or more")
+    return speed
+
+
+def _daemon_options(command: Callback) -> Callback:
+    options = [
+        setting("--host", default="127.0.0.1", help="A loopback address to listen on."),
+        setting("--port", type=click.IntRange(0, 65535), default=8765, help="0 picks a free one."),
+        setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
+        setting("--speed", default=1.0, callback=_speed, help="Pace of a replay; 0 is unpaced."),
+        setting("--station", callback=_station_name, help="[default: the host's name]"),
+        strength("smoothing", "Of wet ink; 0 is off."),
+        neatening_options,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@setting(
+    "--source",
+    multiple=True,
+    metavar="SPEC",
+    default=["auto"],
+    help="evdev:PATH, replay:FILE or none. May be repeated. The browser pad is always there.",
+)
+@setting("--mqtt", metavar="URL", help="Also publish to mqtt[s]://[USER:PASSWORD@]HOST[:PORT].")
+@setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
+@setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
+@_daemon_options
+def run(
+    source: tuple[str, ...],
+    speed: float,
+    mqtt: str | None,
+    mqtt_format: Any,
+    mqtt_commands: bool,
+    **options: Any,
+) -> None:
+    """Run the daemon, and print the viewer's address.
+
+    \b
+    Example: inkd run --source replay:notes.csv --mqtt mqtt://localhost
+    """
+    from inkd.daemon.broker import parse_broker
+    from inkd.daemon.sources import UnknownSource, open_sources
+
+    _log_to_stderr()
+    try:
+        broker = parse_broker(mqtt, mqtt_format, mqtt_commands) if mqtt else None
+    except InkError as error:
+        raise click.BadParameter(str(error), param_hint="--mqtt") from None
+    try:
+        sources = open_sources(list(source), speed)
+    except UnknownSource as error:
+        raise click.BadParameter(str(error), param_hint="--source") from None
+    _serve(sources, broker, **options)
+
+
+@click.command()
+@_daemon_options
+def demo(speed: float, **options: Any) -> None:
+    """Watch a synthetic writer, then take over with a mouse, finger or stylus.
+
+    Nothing is kept.
+
+    \b
+    Example: inkd demo --speed 2
+    """
+    from inkd.daemon.demo import DemoWriter
+
+    _log_to_stderr()
+    _serve([DemoWriter(speed)], None, **options)
+
+
+def _log_to_stderr() -> None:
+    import logging
+
+    logging.basicConfig(format="inkd: %(message)s", level=logging.INFO)
+
+
+def _serve(
+    sources: "list[Source]",
+    broker: "Broker | None",
+    host: str,
+    page: tuple[float, float],
+    **options: Any,
+) -> None:
+    import asyncio
+
+    from inkd.daemon.daemon import Daemon, Setup
+    from inkd.daemon.web import is_loopback
+
+    if not is_loopback(host):
+        raise click.BadParameter(
+            "this release has no access tokens, so it listens on loopback only; "
+            "reach other machines through --mqtt or an SSH tunnel",
+            param_hint="--host",
+        )
+
+    def announce(address: str) -> None:
+        click.echo(address)
+        click.echo("inkd: Open that address in a browser. Ctrl-C stops.", err=True)
+
+    async def main() -> None:
+        setup = Setup(host=host, page_mm=page, sources=sources, broker=broker, **options)
+        await Daemon(setup).run(announce)
+
+    asyncio.run(main())

@@ -1,0 +1,110 @@
+"""Carries out one client's commands, and owns the pens that it writes with."""
+
+import asyncio
+from collections.abc import Callable
+
+from inkd.daemon.outbox import Outbox
+from inkd.daemon.pen_clock import PenClock
+from inkd.pipeline.settings import check_known
+from inkd.pipeline.station import Station
+from inkd_protocols.commands import (
+    Command,
+    CommandError,
+    field,
+    pen_fields,
+    pen_samples,
+    read_command,
+)
+from inkd_protocols.ink import InkError
+
+MAX_PENS = 16
+# A long command is drawn in parts, so that other pens get their turn.
+SAMPLES_PER_TURN = 32
+
+
+class Commander:
+    def __init__(self, name: str, station: Station, outbox: Outbox) -> None:
+        self._name = name
+        self._station = station
+        self._outbox = outbox
+        self._clocks: dict[str, PenClock] = {}
+        self._actions: dict[str, Callable[[Command], None]] = {
+            "erase": self._erase,
+            "undo": lambda _: station.undo(),
+            "redo": lambda _: station.redo(),
+            "new_page": lambda _: station.new_page(),
+            "open_page": lambda command: station.open_page(field(command, "page", str)),
+            "pause": lambda _: station.set_paused(True),
+            "resume": lambda _: station.set_paused(False),
+            "set": self._set,
+            "sync": lambda _: outbox.resync(),
+            "polish": _unsupported,
+            "robot": _unsupported,
+        }
+
+    async def obey(self, payload: bytes | str) -> None:
+        reply_to = None
+        try:
+            command = read_command(payload)
+            reply_to, kind = command.get("id"), field(command, "type", str)
+            if kind == "pen":
+                await self._pen(command)
+            else:
+                check_known(kind, [*self._actions, "pen"], "command")
+                self._actions[kind](command)
+        except InkError as error:
+            code = error.code if isinstance(error, CommandError) else "invalid"
+            self._outbox.reply(
+                {"type": "error", "id": reply_to, "code": code, "message": str(error)}
+            )
+        else:
+            if reply_to is not None:
+                self._outbox.reply({"type": "ok", "id": reply_to})
+
+    def close(self) -> None:
+        for name in list(self._clocks):
+            self._retire(name)
+
+    async def _pen(self, command: Command) -> None:
+        name, tool, up, cancel = pen_fields(command)
+        clock = self._clocks.get(name) or self._add_pen(name)
+        try:
+            samples = pen_samples(command)
+            for first in range(0, len(samples), SAMPLES_PER_TURN):
+                if first:
+                    await asyncio.sleep(0)
+                clock.pen.touch(samples[first : first + SAMPLES_PER_TURN], tool)
+        finally:
+            # Even if the points are refused, or the next stroke would be joined to this one.
+            if cancel:
+                clock.pen.cancel()
+            elif up:
+                clock.pen.lift()
+            clock.wrote()
+
+    def _add_pen(self, name: str) -> PenClock:
+        if len(self._clocks) == MAX_PENS:
+            lifted = (other for other, clock in self._clocks.items() if not clock.pen.is_down)
+            if (spare := next(lifted, None)) is None:
+                raise CommandError("too_large", f"a client can have {MAX_PENS} pens down at once")
+            self._retire(spare)
+        self._clocks[name] = PenClock(self._station.add_pen(f"{self._name}:{name}"))
+        return self._clocks[name]
+
+    def _retire(self, name: str) -> None:
+        clock = self._clocks.pop(name)
+        clock.stop()
+        self._station.remove_pen(clock.pen)
+
+    def _erase(self, command: Command) -> None:
+        stroke_ids = field(command, "strokes", list)
+        if not all(isinstance(stroke_id, str) for stroke_id in stroke_ids):
+            raise CommandError("invalid", "strokes must be a list of stroke ids")
+        self._station.erase(stroke_ids)
+
+    def _set(self, command: Command) -> None:
+        self._station.configure(self._station.settings.changed(field(command, "settings", dict)))
+
+
+def _unsupported(command: Command) -> None:
+    raise CommandError("unsupported", f"this release has no {command['type']} command")

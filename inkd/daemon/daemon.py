@@ -1,0 +1,138 @@
+"""Wires the daemon together, runs it, and stops it without leaving ink unsettled."""
+
+import asyncio
+import contextlib
+import gc
+import secrets
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import web
+from yarl import URL
+
+from inkd.daemon.broker import Broker
+from inkd.daemon.hub import Hub
+from inkd.daemon.mqtt import MqttLink
+from inkd.daemon.neatening_process import NeateningProcess
+from inkd.daemon.sources import Source, SourceContext
+from inkd.daemon.status import StatusBeat
+from inkd.daemon.web import make_app
+from inkd.daemon.websocket import GOODBYE_S, WebsocketClients
+from inkd.pipeline.settings import Settings
+from inkd.pipeline.station import Station
+from inkd.store.notebook import Notebook
+from inkd_protocols.ink import InkError
+from inkd_protocols.messages import Message
+
+SETTLE_S = 1.0
+FLUSH_S = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    host: str
+    port: int
+    station: str
+    page_mm: tuple[float, float]
+    settings: Settings
+    sources: list[Source]
+    broker: Broker | None
+
+
+class Daemon:
+    def __init__(self, setup: Setup) -> None:
+        run = secrets.token_hex(8)
+        changed = StatusBeat(lambda: self._hub.publish(self.status())).changed
+        self._setup = setup
+        self._hub = Hub(setup.station, run, changed)
+        self._neatening = NeateningProcess(setup.settings, changed)
+        self._station = Station(
+            run=run,
+            page_mm=setup.page_mm,
+            settings=setup.settings,
+            notebook=Notebook(run),
+            refiner=self._neatening,
+            audience=self._hub,
+            unix_time=time.time,
+        )
+        self._clients = WebsocketClients(self._station, self._hub)
+        self._mqtt = setup.broker and MqttLink(setup.broker, self._station, self._hub)
+        self._sources = [{"name": source.name, "state": "starting"} for source in setup.sources]
+
+    def status(self) -> Message:
+        return {
+            "type": "status",
+            "online": True,
+            "page": self._station.notebook.current.id,
+            "paused": self._station.paused,
+            "settings": self._station.settings.as_map(),
+            "pending": self._neatening.pending,
+            "neatener": "ready" if self._neatening.ready else "starting",
+            "sources": [dict(source) for source in self._sources],
+            "latency_ms": self._neatening.latency_ms(),
+            "drops": self._hub.drops,
+            "mqtt": self._mqtt and ("connected" if self._mqtt.connected else "connecting"),
+            "robot": None,
+        }
+
+    async def run(self, announce: Callable[[str], None]) -> None:
+        """Until SIGINT or SIGTERM. `announce` is given the viewer's address."""
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        app = make_app(self._clients, self.status)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=GOODBYE_S)
+        await runner.setup()
+        try:
+            announce(await self._listen(runner))
+            gc.freeze()
+            await self._work(stop)
+        except* InkError as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            await self._clients.close()
+            await runner.cleanup()
+
+    async def _listen(self, runner: web.AppRunner) -> str:
+        host, port = self._setup.host, self._setup.port
+        # One address, or port 0 would pick a different port for each of localhost's.
+        host = "127.0.0.1" if host == "localhost" else host
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            raise InkError(
+                f"cannot listen on port {port}: {error.strerror}. "
+                "Choose another with --port (0 picks a free one)"
+            ) from None
+        return str(URL.build(scheme="http", host=host, port=runner.addresses[0][1]))
+
+    async def _work(self, stop: asyncio.Event) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            services = [tasks.create_task(self._neatening.run(self._station.revise))]
+            if self._mqtt:
+                services.append(tasks.create_task(self._mqtt.run()))
+            sources = [
+                tasks.create_task(source.run(self._context(entry)))
+                for source, entry in zip(self._setup.sources, self._sources, strict=True)
+            ]
+            await stop.wait()
+
+            for task in sources:
+                task.cancel()
+            self._station.set_paused(True)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._neatening.settled.wait(), SETTLE_S)
+            await asyncio.sleep(FLUSH_S)
+            for task in services:
+                task.cancel()
+
+    def _context(self, entry: dict[str, str]) -> SourceContext:
+        set_state = partial(self._set_state, entry)
+        return SourceContext(self._station, set_state, self._neatening.start_over)
+
+    def _set_state(self, entry: dict[str, str], state: str) -> None:
+        entry["state"] = state
+        self._hub.state_changed()

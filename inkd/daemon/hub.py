@@ -1,0 +1,66 @@
+"""Hands each message to every subscriber, and stamps it as it leaves."""
+
+import itertools
+from collections.abc import Callable
+
+from inkd.daemon.outbox import Outbox
+from inkd_protocols.encoding import Encoding, encode
+from inkd_protocols.messages import Message
+
+
+class Hub:
+    def __init__(self, station: str, run: str, state_changed: Callable[[], None]) -> None:
+        self.station = station
+        self.run = run
+        self.seqs = itertools.count(1)
+        self.state_changed = state_changed
+        self._outboxes: list[Outbox] = []
+        self._past_drops = {"ink": 0, "overflows": 0}
+
+    @property
+    def drops(self) -> dict[str, int]:
+        return {
+            "ink": self._past_drops["ink"] + sum(box.dropped_ink for box in self._outboxes),
+            "overflows": self._past_drops["overflows"] + sum(b.overflows for b in self._outboxes),
+        }
+
+    def subscribe(self, outbox: Outbox) -> None:
+        self._outboxes.append(outbox)
+
+    def unsubscribe(self, outbox: Outbox) -> None:
+        self._outboxes.remove(outbox)
+        self._past_drops["ink"] += outbox.dropped_ink
+        self._past_drops["overflows"] += outbox.overflows
+
+    def publish(self, message: Message) -> None:
+        for outbox in self._outboxes:
+            outbox.put(message)
+
+    def page_changed(self) -> None:
+        for outbox in self._outboxes:
+            outbox.resync()
+        self.state_changed()
+
+
+class Stamper:
+    """One connection's encoder.
+
+    Wet ink overtakes strokes in an outbox, so `seq` is given on leaving: it rises for everyone.
+    """
+
+    def __init__(self, hub: Hub, encoding: Encoding, *, raw: bool = False) -> None:
+        self._hub = hub
+        self._encoding: Encoding = encoding
+        self._raw = raw
+        self._last_change_seq = 0
+
+    def encode(self, message: Message) -> bytes:
+        hub, kind = self._hub, message["type"]
+        stamped = {**message, "station": hub.station, "run": hub.run, "seq": next(hub.seqs)}
+        if kind in ("stroke", "erase"):
+            self._last_change_seq = stamped["seq"]
+            if not self._raw:
+                stamped.pop("raw", None)
+        elif kind == "status":
+            stamped["last_seq"] = self._last_change_seq
+        return encode(stamped, self._encoding)

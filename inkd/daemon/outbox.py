@@ -1,0 +1,107 @@
+"""What one subscriber has yet to receive: bounded, with wet ink ahead of everything else."""
+
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterator
+from itertools import count
+
+from inkd_protocols.encoding import POINT_BYTES
+from inkd_protocols.messages import Message
+
+MAX_INK_MESSAGES = 256
+MAX_INK_BYTES = 512 * POINT_BYTES
+MAX_CHANGES = 4096
+MAX_REPLIES = 1024
+
+_SNAPSHOT: Message = {"type": "snapshot"}
+
+
+class Outbox:
+    """Wet ink may be dropped. Strokes and erases are not: past the bound, a snapshot follows."""
+
+    def __init__(
+        self,
+        topics: frozenset[str],
+        snapshot: Callable[[], Iterator[Message]],
+        wake: Callable[[], None],
+    ) -> None:
+        self.dropped_ink = 0
+        self.overflows = 0
+        self._topics = topics
+        self._take_snapshot = snapshot
+        self._wake = wake
+        self._ink: deque[Message] = deque()
+        self._hovers: dict[str, Message] = {}
+        self._changes: OrderedDict[Hashable, Message] = OrderedDict()
+        self._erase_keys = count()
+        self._snapshot: Iterator[Message] = iter(())
+        self._replies: deque[Message] = deque(maxlen=MAX_REPLIES)
+        self._status: Message | None = None
+        self._greeted = False
+        self.resync()
+
+    def put(self, message: Message) -> None:
+        kind = message["type"]
+        if kind not in self._topics:
+            return
+        if kind == "ink":
+            self._put_ink(message)
+        elif kind == "hover":
+            self._hovers[message["pen"]] = message
+        elif kind == "status":
+            self._status = message
+        else:
+            self._put_change(message)
+        self._wake()
+
+    def reply(self, message: Message) -> None:
+        self._replies.append(message)
+        self._wake()
+
+    def resync(self) -> None:
+        """Queues a snapshot. It is taken when its turn comes, so many requests make one."""
+        self._changes["snapshot"] = _SNAPSHOT
+        self._wake()
+
+    def take_wet(self) -> Message | None:
+        if not self._greeted:
+            return None
+        if self._ink:
+            return self._ink.popleft()
+        return self._hovers.pop(next(iter(self._hovers))) if self._hovers else None
+
+    def take_dry(self) -> Message | None:
+        """Replies and status come last, so that a client has by then seen what they speak of."""
+        for message in self._snapshot:
+            if message["type"] != "stroke" or "stroke" in self._topics:
+                return message
+        if self._changes:
+            _, message = self._changes.popitem(last=False)
+            if message is not _SNAPSHOT:
+                return message
+            self._snapshot, self._greeted = self._take_snapshot(), True
+            return next(self._snapshot)
+        if self._replies:
+            return self._replies.popleft()
+        status, self._status = self._status, None
+        return status
+
+    def _put_ink(self, message: Message) -> None:
+        if self._ink:
+            last = self._ink[-1]
+            if last["stroke"] == message["stroke"] and len(last["points"]) < MAX_INK_BYTES:
+                points = last["points"] + message["points"]
+                self._ink[-1] = {**message, "start": last["start"], "points": points}
+                return
+            if len(self._ink) == MAX_INK_MESSAGES:
+                self._ink.popleft()
+                self.dropped_ink += 1
+        self._ink.append(message)
+
+    def _put_change(self, message: Message) -> None:
+        key = ("stroke", message["stroke"]) if "stroke" in message else next(self._erase_keys)
+        self._changes[key] = message
+        if len(self._changes) > MAX_CHANGES:
+            self.overflows += 1
+            self._changes.clear()
+            self._snapshot = iter(())
+            self.resync()

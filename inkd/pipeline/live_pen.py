@@ -1,0 +1,133 @@
+"""One pen at a station: its samples become wet ink at once, and a stroke at pen-up."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+
+from inkd.beautify.wet import WetInk
+from inkd.brush.width import width_mm
+from inkd.pipeline.refiner import PAUSE_S
+from inkd.pipeline.settings import Settings
+from inkd_drivers.tablets.pen_state import Hovered, Lifted, Moved, PenEvent, PenState, Report
+from inkd_protocols.encoding import POINT_BYTES, pack_points, pack_rows
+from inkd_protocols.ink import PRESSURE, Rows, Sample, Stroke, T, Tool
+from inkd_protocols.messages import Hover, Message, StrokeHeading, WetInkMessage
+
+# A pen that stays down and says nothing for this long is taken to have lost its release.
+SILENCE_S = 10.0
+
+
+class Desk(Protocol):
+    """What a pen needs of its station."""
+
+    settings: Settings
+    paused: bool
+
+    def publish(self, message: Message) -> None: ...
+    def begin_stroke(self, pen: str) -> StrokeHeading: ...
+    def end_stroke(self, heading: StrokeHeading, stroke: Stroke, points: bytes) -> None: ...
+    def take_back(self, heading: StrokeHeading) -> None: ...
+    def rub_out(self, path: Rows) -> None: ...
+    def rest(self, pen: str) -> None: ...
+
+
+def published_points(samples: Rows) -> bytes:
+    """Samples as the protocol's rows: timed from the stroke's start, with their width."""
+    rows = np.column_stack([samples, width_mm(samples[:, PRESSURE])])
+    rows[:, T] -= samples[0, T]
+    return pack_rows(rows)
+
+
+class LivePen:
+    def __init__(self, name: str, desk: Desk) -> None:
+        self.name = name
+        self._desk = desk
+        self._state = PenState()
+        self._heading: StrokeHeading | None = None
+        self._wet = WetInk()
+        self._shown = bytearray()
+        self._landed_s = 0.0
+        self._hover: Hover | None = None
+
+    @property
+    def is_down(self) -> bool:
+        return self._state.is_down
+
+    def report(self, report: Report) -> None:
+        if not self._desk.paused:
+            self._follow(self._state.report(report))
+
+    def touch(self, samples: Iterable[Sample], tool: Tool = "pen") -> None:
+        if not self._desk.paused:
+            self._follow(self._state.touch(samples, tool))
+
+    def lift(self) -> None:
+        self._follow(self._state.lift())
+
+    def cancel(self) -> None:
+        """Takes the open stroke back, as when it turns out to be a palm."""
+        self._state.lift()
+        if self._heading is not None:
+            self._desk.take_back(self._heading)
+            self._heading = None
+
+    def leave(self) -> None:
+        self.lift()
+        if self._hover is not None and self._hover["near"]:
+            self._hover = {**self._hover, "near": False}
+            self._desk.publish(self._hover)
+
+    def idle(self, silent_s: float) -> None:
+        """The shell's tick: nothing has been written for this long."""
+        if silent_s >= SILENCE_S:
+            self.lift()
+        if silent_s >= PAUSE_S and not self.is_down:
+            self._desk.rest(self.name)
+
+    def _follow(self, events: list[PenEvent]) -> None:
+        for event in events:
+            if isinstance(event, Moved):
+                if event.tool == "pen":
+                    self._draw(event)
+            elif isinstance(event, Lifted):
+                self._finish(event.stroke)
+            else:
+                self._point(event)
+
+    def _draw(self, moved: Moved) -> None:
+        if self._heading is None:
+            self._heading = self._desk.begin_stroke(self.name)
+            self._wet = WetInk(self._desk.settings.smoothing)
+            self._shown = bytearray()
+            self._landed_s = moved.samples[0][T]
+        wet, landed_s, points = self._wet, self._landed_s, []
+        for x_mm, y_mm, t_s, pressure, tilt_x, tilt_y in moved.samples:
+            t_s -= landed_s
+            x_mm, y_mm = wet.advance(x_mm, y_mm, t_s)
+            points.append((x_mm, y_mm, t_s, pressure, tilt_x, tilt_y, width_mm(pressure)))
+        held = points[-1][PRESSURE:]
+        message: WetInkMessage = {
+            "type": "ink",
+            **self._heading,
+            "start": moved.start,
+            "points": pack_points(points),
+            "tail": pack_points([ahead + held for ahead in wet.tail()]),
+        }
+        self._shown += message["points"]
+        self._desk.publish(message)
+
+    def _finish(self, stroke: Stroke) -> None:
+        heading, self._heading = self._heading, None
+        if heading is None:
+            self._desk.rub_out(stroke.samples)
+            return
+        # Smoothing trails the pen a little; the stroke must end where the pen left.
+        self._shown[-POINT_BYTES:] = published_points(stroke.samples[[0, -1]])[POINT_BYTES:]
+        self._desk.end_stroke(heading, stroke, bytes(self._shown))
+
+    def _point(self, at: Hovered) -> None:
+        self._hover = Hover(
+            type="hover", pen=self.name, x=at.x_mm, y=at.y_mm, tool=at.tool, near=at.near
+        )
+        self._desk.publish(self._hover)

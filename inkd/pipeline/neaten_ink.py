@@ -1,0 +1,43 @@
+"""Whole ink through the pen state machine and the neatener, as the daemon would take it."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from inkd.pipeline.neatener import Neatener, Revision
+from inkd.pipeline.settings import Settings
+from inkd_drivers.tablets.pen_state import Lifted, PenState
+from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke
+
+_PEN = "file"
+
+
+def neaten_ink(ink: Ink, settings: Settings) -> Ink:
+    """The same strokes in the same order. Eraser strokes pass through."""
+    neatener, pen = Neatener(settings), PenState()
+    revisions: list[Revision] = []
+    # A very long stroke is neatened in pieces, as it is live.
+    pieces: dict[int, list[str]] = defaultdict(list)
+    for number, stroke in enumerate(ink):
+        if stroke.samples.ndim != 2 or stroke.samples.shape[1] != SAMPLE_COLUMNS:
+            raise InkError(f"stroke {number}: expected rows of x, y, t, pressure, tilt_x, tilt_y")
+        if stroke.tool != "pen":
+            continue
+        for event in pen.touch(stroke.samples.tolist()) + pen.lift():
+            if isinstance(event, Lifted):
+                piece = f"{number}.{len(pieces[number])}"
+                pieces[number].append(piece)
+                revisions += neatener.add(_PEN, piece, event.stroke.samples)
+        if number not in pieces:
+            raise InkError(f"stroke {number} has no sample with a finite position and time")
+    revisions += neatener.release(_PEN)
+    neat = {revision.stroke_id: revision.samples for revision in revisions}
+    return [
+        Stroke(_join([neat[piece] for piece in pieces[number]])) if number in pieces else stroke
+        for number, stroke in enumerate(ink)
+    ]
+
+
+def _join(pieces: list[Rows]) -> Rows:
+    first, *rest = pieces
+    return np.vstack([first, *(piece[1:] for piece in rest)]) if rest else first

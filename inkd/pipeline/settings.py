@@ -1,0 +1,40 @@
+"""The settings that shape ink. A client can change them while the daemon runs."""
+
+import dataclasses
+import difflib
+import reprlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from inkd_protocols.errors import InkError
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    neatness: float = 0.7
+    level: float = 0.0
+    smoothing: float = 0.5
+
+    def __post_init__(self) -> None:
+        for name in self.__slots__:
+            value = getattr(self, name)
+            if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+                raise InkError(f"{name} must be a number from 0 to 1, not {reprlib.repr(value)}")
+        if self.level:
+            raise InkError("this release cannot level lines: level must be 0")
+
+    def as_map(self) -> dict[str, float]:
+        return dataclasses.asdict(self)
+
+    def changed(self, values: Mapping[str, float]) -> "Settings":
+        for name in values:
+            check_known(name, self.__slots__)
+        return dataclasses.replace(self, **values)
+
+
+def check_known(name: object, known: Collection[str], what: str = "setting") -> None:
+    if name in known:
+        return
+    close = difflib.get_close_matches(str(name)[:64], known, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(sorted(known))}"
+    raise InkError(f"unknown {what} {reprlib.repr(name)}: {hint}")

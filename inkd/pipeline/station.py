@@ -1,0 +1,205 @@
+"""A writing station: pens, the page they share, and the messages that follow from both."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+from inkd.pipeline.live_pen import LivePen, published_points
+from inkd.pipeline.refiner import Refiner
+from inkd.pipeline.settings import Settings
+from inkd.store.eraser import touched_strokes
+from inkd.store.notebook import Notebook
+from inkd.store.page import Change, Page, PageStroke
+from inkd_protocols.ink import InkError, Rows, Stroke
+from inkd_protocols.messages import (
+    PROTOCOL,
+    Erased,
+    EraseMessage,
+    Hello,
+    Message,
+    PageInfo,
+    StrokeHeading,
+    StrokeMessage,
+    Synced,
+)
+
+BRUSH = "pen"
+COLOR = "#1c2333ff"
+
+
+class Audience(Protocol):
+    def publish(self, message: Message) -> None: ...
+
+    def page_changed(self) -> None:
+        """Everyone needs a snapshot."""
+
+    def state_changed(self) -> None:
+        """Something that `status` reports is out of date."""
+
+
+class Station:
+    def __init__(
+        self,
+        *,
+        run: str,
+        page_mm: tuple[float, float],
+        settings: Settings,
+        notebook: Notebook,
+        refiner: Refiner,
+        audience: Audience,
+        unix_time: Callable[[], float],
+    ) -> None:
+        self.page_mm = page_mm
+        self.settings = settings
+        self.paused = False
+        self.pens: dict[str, LivePen] = {}
+        self.notebook = notebook
+        self.publish = audience.publish
+        self._refiner = refiner
+        self._audience = audience
+        self._unix_time = unix_time
+        self._stroke_ids = (f"{run}-{number}" for number in itertools.count(1))
+        self._orders = itertools.count()
+
+    def snapshot(self) -> Iterator[Message]:
+        page = self.notebook.current
+        strokes = page.snapshot()
+        yield Hello(
+            type="hello",
+            protocol=PROTOCOL,
+            page=PageInfo(id=page.id, width=self.page_mm[0], height=self.page_mm[1]),
+            settings=self.settings.as_map(),
+            paused=self.paused,
+        )
+        count = 0
+        for stroke in strokes:
+            # A slow client reads this long after `hello`, and the stroke may be gone by then.
+            if not stroke.erased:
+                count += 1
+                yield _stroke_message(stroke)
+        yield Synced(type="synced", count=count)
+
+    # Pens
+
+    def add_pen(self, name: str) -> LivePen:
+        self.pens[name] = LivePen(name, self)
+        return self.pens[name]
+
+    def remove_pen(self, pen: LivePen) -> None:
+        self._put_down(pen)
+        del self.pens[pen.name]
+
+    def put_pens_down(self) -> None:
+        for pen in self.pens.values():
+            self._put_down(pen)
+
+    def _put_down(self, pen: LivePen) -> None:
+        pen.leave()
+        self._refiner.release(pen.name)
+
+    def begin_stroke(self, pen: str) -> StrokeHeading:
+        if self.notebook.is_page_full:
+            self.notebook.new_page()
+            self._audience.page_changed()
+        return StrokeHeading(
+            stroke=next(self._stroke_ids),
+            page=self.notebook.current.id,
+            pen=pen,
+            started=self._unix_time(),
+            brush=BRUSH,
+            color=COLOR,
+        )
+
+    def end_stroke(self, heading: StrokeHeading, stroke: Stroke, points: bytes) -> None:
+        # The page may have filled up under another pen since this one landed.
+        heading["page"] = self.notebook.current.id
+        written = PageStroke(heading, next(self._orders), published_points(stroke.samples), points)
+        self.notebook.current.add(written)
+        self.publish(_stroke_message(written))
+        self._refiner.add(heading["pen"], heading["stroke"], stroke.samples)
+        self._audience.state_changed()
+
+    def take_back(self, heading: StrokeHeading) -> None:
+        erased = Erased(stroke=heading["stroke"], revision=1)
+        self.publish(EraseMessage(type="erase", page=heading["page"], strokes=[erased]))
+
+    def rub_out(self, path: Rows) -> None:
+        self.erase(touched_strokes(self.notebook.current, path))
+
+    def rest(self, pen: str) -> None:
+        self._refiner.settle(pen)
+
+    def revise(self, stroke_id: str, points: bytes | None, final: bool) -> None:
+        """The refiner's answer. With no `points`, the shape stays as it is."""
+        for page in reversed(self.notebook.pages.values()):
+            if (stroke := page.strokes.get(stroke_id)) is not None:
+                page.revise(stroke, points or stroke.points, final)
+                if not stroke.erased:
+                    self.publish(_stroke_message(stroke))
+                break
+        self._audience.state_changed()
+
+    # Commands
+
+    def erase(self, stroke_ids: list[str]) -> None:
+        page = self.notebook.current
+        for stroke_id in stroke_ids:
+            if stroke_id not in page.strokes:
+                raise InkError(f"no stroke {stroke_id[:64]!r} is on this page")
+        self._announce(page, page.erase(stroke_ids))
+
+    def undo(self) -> None:
+        self._announce(self.notebook.current, self.notebook.current.undo())
+
+    def redo(self) -> None:
+        self._announce(self.notebook.current, self.notebook.current.redo())
+
+    def new_page(self) -> None:
+        self.put_pens_down()
+        self.notebook.new_page()
+        self._audience.page_changed()
+
+    def open_page(self, page_id: str) -> None:
+        if page_id not in self.notebook.pages:
+            raise InkError(f"there is no page {page_id[:64]!r}")
+        self.put_pens_down()
+        self.notebook.open(self.notebook.pages[page_id])
+        self._audience.page_changed()
+
+    def set_paused(self, paused: bool) -> None:
+        if paused:
+            self.put_pens_down()
+        self.paused = paused
+        self._audience.state_changed()
+
+    def configure(self, settings: Settings) -> None:
+        self.settings = settings
+        self._refiner.configure(settings)
+        self._audience.state_changed()
+
+    def _announce(self, page: Page, change: Change | None) -> None:
+        if change is None:
+            return
+        if change.erased:
+            erased = [
+                Erased(stroke=stroke.heading["stroke"], revision=stroke.revision)
+                for stroke in change.strokes
+            ]
+            self.publish(EraseMessage(type="erase", page=page.id, strokes=erased))
+            self._refiner.forget([entry["stroke"] for entry in erased])
+        else:
+            for stroke in change.strokes:
+                self.publish(_stroke_message(stroke))
+        self._audience.state_changed()
+
+
+def _stroke_message(stroke: PageStroke) -> StrokeMessage:
+    return {
+        "type": "stroke",
+        **stroke.heading,
+        "order": stroke.order,
+        "revision": stroke.revision,
+        "final": stroke.final,
+        "points": stroke.points,
+        "raw": stroke.raw,
+    }
