@@ -21,7 +21,7 @@ def decode(data: bytes) -> Ink:
         return []
     stroke_ids = table.numbers["stroke"]
     if not (is_finite := np.isfinite(stroke_ids)).all():
-        raise InkError(f"line {table.lines[is_finite.argmin()]}: stroke is not a number")
+        raise InkError(f"line {table.lines[int(is_finite.argmin())]}: stroke is not a number")
     erasing = _erasing(table)
     is_landing = (stroke_ids[1:] != stroke_ids[:-1]) | (erasing[1:] != erasing[:-1])
 
@@ -66,3 +66,7 @@ def encode(ink: Ink, full: bool) -> bytes:
         rows = orjson.dumps(samples, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
         parts += (before, rows.replace(b"],[", after + before), after)
     return b"".join(parts)
+
+
+def encode_with_tabs(ink: Ink, full: bool) -> bytes:
+    return encode(ink, full).replace(b",", b"\t")

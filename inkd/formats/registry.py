@@ -18,7 +18,11 @@ Encoder = Callable[[Ink, bool], bytes]
 Codec = TypeVar("Codec")
 
 DECODERS: dict[str, Decoder] = {".csv": ink_csv.decode, ".tsv": ink_csv.decode}
-ENCODERS: dict[str, Encoder] = {".csv": ink_csv.encode, ".svg": svg.encode}
+ENCODERS: dict[str, Encoder] = {
+    ".csv": ink_csv.encode,
+    ".tsv": ink_csv.encode_with_tabs,
+    ".svg": svg.encode,
+}
 
 
 def read(path: str | Path) -> Ink:

@@ -44,7 +44,7 @@ async def read_pen(
     """
     with closing(_open(path)) as device:
         with _explained(path):
-            decoder = _decoder_for(device, page_mm)
+            decoder = _decoder_for(path, device, page_mm)
             _use_monotonic_clock(device)
             _catch_up(device, decoder)
         on_ready(device.name)
@@ -54,7 +54,7 @@ async def read_pen(
         try:
             while await readable.wait():
                 readable.clear()
-                for report in _reports(device, decoder):
+                for report in _reports(path, device, decoder):
                     on_report(report)
         except TabletError:
             if leaving := decoder.leave():
@@ -84,15 +84,15 @@ def _open(path: str) -> "InputDevice[str]":
         return InputDevice(path, readonly=True)
 
 
-def _decoder_for(device: "InputDevice[str]", page_mm: tuple[float, float]) -> EvdevDecoder:
+def _decoder_for(
+    path: str, device: "InputDevice[str]", page_mm: tuple[float, float]
+) -> EvdevDecoder:
     capabilities = device.capabilities(absinfo=False)
     keys = capabilities.get(EV_KEY, [])
     infos = {code: device.absinfo(code) for code in capabilities.get(EV_ABS, [])}
     axes = {code: Axis(info.min, info.max, info.resolution) for code, info in infos.items()}
     if reason := why_not_a_pen(keys, axes):
-        raise TabletError(
-            f"{device.path}: {device.name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}"
-        )
+        raise TabletError(f"{path}: {device.name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}")
     return EvdevDecoder(keys, axes, page_mm)
 
 
@@ -116,8 +116,8 @@ def _waiting_events(device: "InputDevice[str]") -> list["InputEvent"]:
     return []
 
 
-def _reports(device: "InputDevice[str]", decoder: EvdevDecoder) -> Iterator[Report]:
-    with _explained(device.path):
+def _reports(path: str, device: "InputDevice[str]", decoder: EvdevDecoder) -> Iterator[Report]:
+    with _explained(path):
         while events := _waiting_events(device):
             for event in events:
                 if report := decoder.feed(event.timestamp(), event.type, event.code, event.value):

@@ -1,0 +1,105 @@
+"""What every command that takes many files shares: outputs, failures, progress and --json."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from inkd_protocols.errors import InkError
+
+Facts = Mapping[str, object]
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def for_each(inputs: Sequence[str], work: Callable[[str], Facts], *, as_json: bool) -> None:
+    """Does every input, naming those that fail on stderr, and then exits with 1 if any did."""
+    shows_progress = sys.stderr.isatty()
+    has_failed = False
+    with click.progressbar(
+        inputs,
+        file=sys.stderr,
+        hidden=not shows_progress,
+        show_pos=True,
+        item_show_func=lambda name: name and click.format_filename(name, shorten=True),
+    ) as names:
+        for name in names:
+            try:
+                facts = work(name)
+            except InkError as error:
+                facts = {"error": str(error)}
+            except MemoryError:
+                facts = {"error": f"{name}: there is not enough memory for it"}
+            if shows_progress:
+                click.echo(_CLEAR_LINE, err=True, nl=False)
+            if "error" in facts:
+                has_failed = True
+                click.echo(f"inkd: {facts['error']}", err=True)
+            if as_json:
+                click.echo(json.dumps({"file": name, **facts}))
+    if has_failed:
+        sys.exit(1)
+
+
+class Outputs:
+    """Where each input's result goes: never over an input, nor over another result."""
+
+    def __init__(
+        self, inputs: Sequence[str], out: str, to: str | None, extensions: Collection[str]
+    ) -> None:
+        """`out` and `to` are -o and --to as typed. Raises UsageError if they cannot work."""
+        self._out = Path(out)
+        self._is_folder = out.endswith(("/", os.sep)) or _is_folder(self._out)
+        self._extension = None if to is None else "." + to.lower().removeprefix(".")
+        self._taken = {key: f"the input {name}" for name in inputs if (key := _identity(name))}
+
+        if not self._is_folder:
+            if len(inputs) > 1:
+                raise click.UsageError("several inputs need a folder, such as -o out/")
+            if self._extension not in (None, self._out.suffix.lower()):
+                raise click.UsageError(f"--to {to} contradicts -o {out}; a folder ends with /")
+            self._extension = self._out.suffix.lower()
+        if self._extension is not None and self._extension not in extensions:
+            raise click.UsageError(
+                f"cannot write {self._extension or out}: "
+                f"the formats are {', '.join(extensions)}, and a folder ends with /"
+            )
+
+    def prepare(self, source: str) -> Path:
+        """The path for this input's result, with its folder made."""
+        path = self._out
+        if self._is_folder:
+            path /= Path(source).stem + (self._extension or Path(source).suffix)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InkError(
+                f"{source}: cannot make the folder {path.parent}: {error.strerror}"
+            ) from error
+        if (key := _identity(path)) in self._taken:
+            raise InkError(f"{source}: {path} would replace {self._taken[key]}; choose another -o")
+        return path
+
+    def keep(self, path: Path, source: str) -> None:
+        """Guards a result that has been written."""
+        if key := _identity(path):
+            self._taken[key] = f"the result of {source}"
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # such as no permission, which writing will report
+        return False
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    """The same for every name of a file: links, and other letter case where that is ignored."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

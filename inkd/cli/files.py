@@ -1,0 +1,100 @@
+"""Commands that turn ink files into other files."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inkd.cli.batch import Facts, Outputs, for_each
+from inkd.cli.options import Callback, neatening_options
+from inkd_protocols.errors import InkError
+
+if TYPE_CHECKING:
+    from inkd.pipeline.settings import Settings
+    from inkd_protocols.ink import Ink
+
+
+def _file_options(command: Callback) -> Callback:
+    options = [
+        click.argument("files", metavar="FILE...", nargs=-1, required=True),
+        click.option(
+            "-o",
+            "--output",
+            metavar="OUT",
+            required=True,
+            help="A file, whose extension is its format, or a folder, ending with /.",
+        ),
+        click.option(
+            "--to",
+            metavar="FORMAT",
+            help="The format for a folder, such as csv or svg.  [default: the input's]",
+        ),
+        click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
+        click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_file_options
+def convert(**file_options: Any) -> None:
+    """Write ink in another format, unchanged.
+
+    \b
+    Examples:
+      inkd convert notes.csv -o notes.svg
+      inkd convert *.csv -o pictures/ --to svg
+    """
+    _rewrite(lambda ink: ink, **file_options)
+
+
+@click.command()
+@_file_options
+@neatening_options
+def beautify(settings: "Settings", **file_options: Any) -> None:
+    """Make the handwriting in files neater.
+
+    The result is what the daemon would finally publish. Each file starts from nothing, and
+    nothing is stored.
+
+    \b
+    Examples:
+      inkd beautify notes.csv -o neat.svg
+      inkd beautify *.csv -o neat/ --neatness 0.5
+    """
+
+    def neaten(ink: "Ink") -> "Ink":
+        from inkd.pipeline.neaten_ink import neaten_ink
+
+        return neaten_ink(ink, settings)
+
+    _rewrite(neaten, **file_options)
+
+
+def _rewrite(
+    change: Callable[["Ink"], "Ink"],
+    *,
+    files: tuple[str, ...],
+    output: str,
+    to: str | None,
+    full: bool,
+    as_json: bool,
+) -> None:
+    from inkd.formats.registry import ENCODERS, read, write
+
+    outputs = Outputs(files, output, to, ENCODERS)
+
+    def rewrite_one(source: str) -> Facts:
+        ink = read(source)
+        path = outputs.prepare(source)
+        try:
+            write(change(ink), path, full=full)
+        except InkError as error:
+            raise InkError(f"{source}: {error}") from None
+        outputs.keep(path, source)
+        samples = sum(len(stroke.samples) for stroke in ink)
+        return {"output": str(path), "strokes": len(ink), "samples": samples}
+
+    for_each(files, rewrite_one, as_json=as_json)
