@@ -30,16 +30,17 @@ def outlines(strokes: Sequence[Rows]) -> list[Rows]:
     # The tangents to the next disc touch at `spread` either side of the heading. It is 0 or pi
     # where one disc swallows the other, which is also what closes the two ends.
     dx, dy, growth = (np.roll(discs, -1, axis=0) - discs).T
-    heading_out = np.arctan2(dy, dx)
+    heading_out = np.where(is_last, 0.0, np.arctan2(dy, dx))
     tangent_mm = np.sqrt(np.maximum(dx**2 + dy**2 - growth**2, 0.0))
     spread_out = np.where(is_last, 0.0, np.arctan2(tangent_mm, -growth))
     heading_in = np.where(is_first, heading_out, np.roll(heading_out, 1))
     spread_in = np.where(is_first, np.pi, np.roll(spread_out, 1))
     turn = np.where(is_last, 0.0, (heading_out - heading_in + np.pi) % (2 * np.pi) - np.pi)
 
+    room_rad = np.minimum(tangent_mm, np.roll(tangent_mm, 1)) / discs[:, 2]
     narrowing = spread_in - spread_out
-    up = _side(discs, is_first, heading_in + spread_in, narrowing - turn, direction=-1)
-    down = _side(discs, is_first, heading_in - spread_in, narrowing + turn, direction=1)
+    up = _side(discs, is_first, heading_in + spread_in, narrowing - turn, room_rad, direction=-1)
+    down = _side(discs, is_first, heading_in - spread_in, narrowing + turn, room_rad, direction=1)
     return [np.concatenate((one, other[::-1])) for one, other in zip(up, down, strict=True)]
 
 
@@ -54,10 +55,16 @@ def _discs(strokes: Sequence[Rows]) -> tuple[Rows, NDArray[np.bool_]]:
 
 
 def _side(
-    discs: Rows, is_first: NDArray[np.bool_], start: Rows, sweep: Rows, direction: int
+    discs: Rows,
+    is_first: NDArray[np.bool_],
+    start: Rows,
+    sweep: Rows,
+    room_rad: Rows,
+    direction: int,
 ) -> list[Rows]:
     """One side of each stroke. A disc shows `sweep` radians of its rim; less than 0 is inside."""
-    is_slight = np.abs(sweep) < _SLIGHT_TURN_RAD
+    # In a turn tighter than the nib, corners on the inside would run backwards.
+    is_slight = (np.abs(sweep) < _SLIGHT_TURN_RAD) & (sweep >= -room_rad)
     is_inside = (sweep < 0) & ~is_slight
     arc_corners = np.ceil(sweep / _ARC_STEP_RAD).astype(np.intp) + 1
     corners = np.select([is_slight, is_inside], [1, 3], arc_corners)
