@@ -14,6 +14,8 @@ import numpy as np
 from inkd.formats.ranges import COLUMN_NAMES
 from inkd_protocols.ink import InkError, Rows
 
+MAX_LINES = 5_000_000
+
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN_LINES = 100
 _MAX_HEADER_CHARACTERS = 10_000
@@ -51,6 +53,8 @@ class _DecimalCommaError(Exception):
 
 
 def read_table(data: bytes) -> Table:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InkError(f"is over the limit of {MAX_LINES:,} lines; split it into pages")
     header = _find_header(data)
     try:
         return _read_rows(data, header, decimal_comma=False)
@@ -110,7 +114,9 @@ def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
     comma_in_doubt = decimal_comma and header.delimiter != ";"
 
     body = islice(_lines(data), header.line, None)
-    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    # Strict, or a quote that is never closed would swallow the rows after it.
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    line = header.line
     try:
         for row in reader:
             line = header.line + reader.line_num
@@ -131,7 +137,7 @@ def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
             if comma_in_doubt:
                 comma_in_doubt = all(_MAY_BE_THOUSANDS.fullmatch(c) for c in cells if "," in c)
     except csv.Error as error:
-        raise InkError(f"line {header.line + reader.line_num}: {error}") from None
+        raise InkError(f"line {line + 1}: a stray quote or an overlong cell ({error})") from None
     if comma_in_doubt:
         raise InkError(
             "its commas, as in 1,234, may mark decimals or thousands; "
@@ -142,8 +148,9 @@ def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
 
 
 def _is_filler(row: list[str]) -> bool:
-    """An empty row or a comment."""
-    return "".join(row).lstrip()[:1] in ("", "#")
+    """An empty row or a comment. A row of numbers after a spreadsheet's #REF! is neither."""
+    text = "".join(row).strip()
+    return not text or (text.startswith("#") and not any(map(_is_number, row[1:3])))
 
 
 def _fit(row: list[str], names: list[str], line: int) -> list[str]:
