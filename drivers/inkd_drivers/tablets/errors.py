@@ -1,6 +1,6 @@
 """What can go wrong with a tablet."""
 
-from inkd_protocols.ink import InkError
+from inkd_protocols.errors import InkError
 
 
 class TabletError(InkError):

@@ -28,7 +28,7 @@ _CURES = {
     errno.EPERM: _NO_PERMISSION,
     errno.ENOTTY: _NOT_A_NODE,
     errno.EINVAL: _NOT_A_NODE,
-    errno.ENODEV: "the tablet was unplugged; plug it in and start inkd again",
+    errno.ENODEV: "the tablet was unplugged; plug it in again, and see that it has the same node",
 }
 
 
