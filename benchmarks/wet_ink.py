@@ -5,7 +5,8 @@ with the same noise subtracted. Half the difference of the two outputs is the no
 through (jitter); their mean is the line that the filter draws, which trails the pen (lag).
 
 inkd runs with its shipped constants, which were fitted on none of these writers. The baseline is
-tuned on the very strokes that it is scored on, anew for every figure.
+tuned on the very strokes that it is scored on: once for each measure of lag, and once for the
+tail's mean error.
 """
 
 import gzip
@@ -32,7 +33,7 @@ NOISE_MM = 0.08
 NEAR_S = 0.03
 CORNER_LEG_MM = 0.2
 
-# Each set's millimetres per unit and its reported writers; the other halves were for tuning.
+# Each set's millimetres per unit and its reported writers. The rest may be tuned on.
 # tegaki states no size: its smallest step is taken as a screen pixel.
 SETS = {
     "nici-words": (1.0, "*", slice(None)),
@@ -137,7 +138,7 @@ def run_inkd(trial: Trial, sensed: Rows, smoothing: float) -> tuple[Rows, Rows]:
 
 def jitter(trial: Trial, plus: Rows, minus: Rows) -> float:
     """RMS of the noise that got through, as a share of the noise put in."""
-    return float(np.linalg.norm(plus - minus) / 2 / np.linalg.norm(trial.noise))
+    return math.sqrt(((plus - minus) ** 2).sum() / (trial.noise**2).sum()) / 2
 
 
 def lags_ms(trial: Trial, plus: Rows, minus: Rows) -> Figures:
@@ -147,7 +148,7 @@ def lags_ms(trial: Trial, plus: Rows, minus: Rows) -> Figures:
     """
     behind = trial.pen - (plus + minus) / 2
     return {
-        "shift": 1e3 * float(np.vdot(behind, trial.velocity) / (trial.velocity**2).sum()),
+        "shift": 1e3 * float((behind * trial.velocity).sum() / (trial.velocity**2).sum()),
         "distance": 1e3 * float(_lengths(behind).sum() / _lengths(trial.velocity).sum()),
     }
 
@@ -235,17 +236,17 @@ def compare(trial: Trial, smoothing: float = 0.5, with_tail: bool = True) -> dic
 
 
 def microseconds_per_sample(strokes: list[Rows]) -> float:
-    """`advance` and `tail` together: the best of five runs."""
+    """`advance` and `tail` together, in processor time: the best of five runs."""
     samples = [stroke.tolist() for stroke in strokes]
     best_s = math.inf
     for _ in range(5):
-        started_s = time.perf_counter()
+        started_s = time.process_time()
         for stroke in samples:
             wet = WetInk()
             for x_mm, y_mm, t_s in stroke:
                 wet.advance(x_mm, y_mm, t_s)
                 wet.tail()
-        best_s = min(best_s, time.perf_counter() - started_s)
+        best_s = min(best_s, time.process_time() - started_s)
     return round(1e6 * best_s / sum(map(len, samples)), 2)
 
 

@@ -2,7 +2,7 @@
 
 A Kalman filter follows position, velocity and acceleration. Its model of the hand is a velocity
 that swings like a damped oscillator, so it expects the turns of handwriting and does not trail
-behind them as a low-pass filter must. Both axes share one covariance, so no direction is favoured.
+behind them as a low-pass filter must. Both axes share one covariance.
 
 This runs for every sample ahead of the first message, also while numba compiles, so it is scalar
 Python with the matrices written out. Points and vectors are complex numbers, x + iy.
@@ -10,28 +10,30 @@ Python with the matrices written out. Points and vectors are complex numbers, x 
 
 from math import tau
 
-# The hand. Its jerk is noise that grows with speed, and with the last miss, which keeps corners.
-_RESONANCE_RAD_S = tau * 4.6
-_DAMPING_PER_S = 11.0
-_JERK_AT_REST_MM2_S5 = 1.2e6
-_JERK_PER_SPEED2 = 1.0e3
-_JERK_PER_MISS2 = 9.0e6
+# The hand. Its jerk is noise that grows with speed, and with recent misses, which keeps corners.
+_RESONANCE_RAD_S = tau * 3.8
+_DAMPING_PER_S = 17.0
+_JERK_AT_REST_MM2_S5 = 9.0e5
+_JERK_PER_SPEED2 = 1.6e3
+_JERK_PER_MISS2 = 2.4e6
+_MISS_MEMORY_S = 0.03
 # A little of that noise moves the position directly: paper has grain and hands have tremor.
-_SLIP_S4 = 1.8e-8
-_LANDING_SPEED_MM_S = 7.0
-_LANDING_ACCELERATION_MM_S2 = 290.0
+_SLIP_S4 = 3.6e-9
+_LANDING_SPEED_MM_S = 12.0
+_LANDING_ACCELERATION_MM_S2 = 450.0
 
 # The sensor, at the default smoothing. Noise is a density, which gives one bandwidth at any rate.
 _NOISE_MM = 0.08
 _NOISE_INTERVAL_S = 0.01
 _LEASH_MM = 0.35
+_FAST_MM_S = 100.0
 _WEAKEST_SMOOTHING = 0.01
 
 # The clock.
 _UNTIMED_INTERVAL_S = 0.008
 _SHORTEST_STEP_S = 0.0005
 _INTERVAL_BLEND = 0.35
-_PACE_TRUSTED_MM_S = 50.0
+_PACE_TRUSTED_MM_S = 80.0
 
 # After a pause or a leap, earlier motion says nothing about what follows.
 _PAUSE_S = 0.1
@@ -40,11 +42,12 @@ _LEAP_MM = 30.0
 TAIL_S = 0.016
 LONGEST_TAIL_MM = 10.0
 _SHORTEST_TAIL_MM = 0.05
-_TAIL_TRUSTED_MM_S = 7.0
+_TAIL_TRUSTED_MM_S = 4.0
+_TAIL_DOUBT_PER_MISS2 = 1600.0
 _TAIL_BRAKING_S = 0.005
-_TAIL_VELOCITY_SHARE = 0.93
+_TAIL_VELOCITY_SHARE = 0.85
 _TAIL_ACCELERATION_SHARE = 0.8
-_TAIL_OFFSET_SHARE = 1.5
+_TAIL_HINT_SHARE = 2.2
 
 
 class WetInk:
@@ -57,12 +60,12 @@ class WetInk:
         "_acceleration",
         "_committed",
         "_covariance",
+        "_hint",
         "_interval_s",
         "_is_off",
         "_leash_mm",
         "_miss_mm2",
         "_noise_mm2",
-        "_offset",
         "_position",
         "_t_s",
         "_velocity",
@@ -79,7 +82,7 @@ class WetInk:
         self._t_s = t_s
         self._interval_s = 0.0
         self._position = self._committed = pen
-        self._velocity = self._acceleration = self._offset = 0j
+        self._velocity = self._acceleration = self._hint = 0j
         self._miss_mm2 = 0.0
         # The upper triangle, by rows, over position (p), velocity (v) and acceleration (a).
         self._covariance = (
@@ -142,9 +145,10 @@ class WetInk:
         kept, v_gain, a_gain = noise_mm2 * weight, pv * weight, pa * weight
         offset = miss * kept
         self._position = pen - offset
-        self._velocity = velocity * v_from_v + acceleration * v_from_a + miss * v_gain
         self._acceleration = velocity * a_from_v + acceleration * a_from_a + miss * a_gain
-        self._miss_mm2 = miss.real * miss.real + miss.imag * miss.imag
+        self._velocity = velocity = velocity * v_from_v + acceleration * v_from_a + miss * v_gain
+        miss_mm2 = miss.real * miss.real + miss.imag * miss.imag
+        self._miss_mm2 += (miss_mm2 - self._miss_mm2) * dt / (dt + _MISS_MEMORY_S)
         self._covariance = (
             pp * kept,
             pv * kept,
@@ -157,10 +161,17 @@ class WetInk:
         if self._is_off:
             self._committed = pen
             return x_mm, y_mm
+        # Noise along a fast line does not show, and lag there does: smooth it only across.
+        vx, vy = velocity.real, velocity.imag
+        along = offset.real * vx + offset.imag * vy
+        offset -= velocity * (along / (vx * vx + vy * vy + _FAST_MM_S * _FAST_MM_S))
         # A small offset is noise and stands. A large one is the model's mistake, as at a corner,
         # and shrinks towards nothing. The result is never longer than the leash.
         strain = 0.5 * abs(offset) / self._leash_mm
-        self._offset = offset = offset * (1.0 / (1.0 + strain * strain))
+        offset *= 1.0 / (1.0 + strain * strain)
+        # The offset hints at a turn. Fast reports are averaged, since each is mostly noise.
+        share = dt / _NOISE_INTERVAL_S
+        self._hint = offset if share > 1.0 else self._hint + (offset - self._hint) * share
         self._committed = committed = pen - offset
         return committed.real, committed.imag
 
@@ -190,13 +201,13 @@ class WetInk:
         """Predicted x, y, t up to `TAIL_S` ahead; empty for a pen at rest. Changes no state."""
         velocity, acceleration = self._velocity, self._acceleration
         speed2 = velocity.real * velocity.real + velocity.imag * velocity.imag
-        # A slow pen's velocity is mostly noise, and a braking pen is about to turn or lift.
-        doubt = _TAIL_TRUSTED_MM_S * _TAIL_TRUSTED_MM_S
+        # Predict less for a pen that is slow, erratic, or braking for a turn or a lift.
+        doubt = _TAIL_TRUSTED_MM_S * _TAIL_TRUSTED_MM_S + _TAIL_DOUBT_PER_MISS2 * self._miss_mm2
         speeding = velocity.real * acceleration.real + velocity.imag * acceleration.imag
         if speeding < 0.0:
             doubt -= _TAIL_BRAKING_S * speeding
         belief = speed2 / (speed2 + doubt)
-        straight = velocity * (_TAIL_VELOCITY_SHARE * TAIL_S) + self._offset * _TAIL_OFFSET_SHARE
+        straight = velocity * (_TAIL_VELOCITY_SHARE * TAIL_S) + self._hint * _TAIL_HINT_SHARE
         bend = acceleration * (_TAIL_ACCELERATION_SHARE * 0.5 * TAIL_S * TAIL_S)
         if belief * abs(straight + bend) < _SHORTEST_TAIL_MM:
             return []
