@@ -14,7 +14,7 @@ from inkd.pipeline.neaten_ink import neaten_ink
 from inkd.pipeline.neatener import Neatener, Revision
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.synthetic import write_text
-from inkd_protocols.ink import SAMPLE_COLUMNS
+from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Stroke
 
 # Enough to let wet ink go first on a busy core.
 NICENESS = 5
@@ -25,7 +25,7 @@ def serve() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     # Compiles or loads every kernel before the first real stroke.
-    neaten_ink(write_text("warm up warm up"), Settings())
+    neaten_ink(_warm_up_ink(), Settings())
     gc.freeze()
     _send(["ready"])
 
@@ -38,6 +38,13 @@ def serve() -> None:
         # Drafts only after all that was waiting, since the next stroke outdates them.
         revisions += neatener.drafts()
         _send([(r.stroke_id, published_points(r.samples), r.final) for r in revisions])
+
+
+def _warm_up_ink() -> Ink:
+    """A drawing, then words with a pause after every stroke."""
+    rule = np.array([[0.0, 0, 0, 0, 0, 0], [200, 0, 0, 0, 0, 0]])
+    slowed = [Stroke(stroke.samples * (1, 1, 100, 1, 1, 1)) for stroke in write_text("it is " * 8)]
+    return [Stroke(rule), *slowed]
 
 
 def _carry_out(neatener: Neatener, request: list[Any]) -> list[Revision]:
@@ -54,8 +61,7 @@ def _carry_out(neatener: Neatener, request: list[Any]) -> list[Revision]:
         case ["start_over"]:
             return neatener.start_over()
         case ["configure", settings]:
-            neatener.settings = Settings(**settings)
-            return []
+            return neatener.configure(Settings(**settings))
     raise ValueError(f"unknown request {request[0]!r}")
 
 

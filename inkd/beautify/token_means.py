@@ -1,0 +1,96 @@
+"""Token means over a stream of strokes: words are gathered, neatened, settled and learned."""
+
+from collections import OrderedDict
+from typing import NamedTuple
+
+from inkd.beautify.hand import Hand
+from inkd.beautify.layout import WordGaps, is_drawing, measure, touches
+from inkd.beautify.scale import WritingScale
+from inkd.beautify.word import Word
+from inkd_protocols.ink import Rows
+
+TOUCH_UNITS = 0.3
+
+
+class Revision(NamedTuple):
+    stroke_id: str
+    samples: Rows
+    final: bool
+
+
+class TokenMeans:
+    """Each pen has its own open word; all share one hand.
+
+    Drafts change nothing, so the final ink does not depend on whether they were asked for.
+    """
+
+    def __init__(self, neatness: float) -> None:
+        self.neatness = neatness
+        self.hand = Hand()
+        self._scale = WritingScale()
+        self._gaps = WordGaps()
+        self._words: dict[str, Word] = {}
+        self._drawings: dict[str, Rows] = {}  # by pen, until it writes again
+        self._learned: OrderedDict[str, range] = OrderedDict()
+
+    def add(self, pen: str, stroke_id: str, samples: Rows) -> list[Revision]:
+        """Returns the strokes that this one makes final."""
+        if self.neatness == 0:
+            return [*self.release(pen), Revision(stroke_id, samples, True)]
+        box, length_mm = measure(samples)
+        unit_mm = self._scale.unit_mm
+        drawing = self._drawings.get(pen)
+        if is_drawing(box, length_mm, self._scale):
+            self._scale.note_drawing()
+            revisions = self.release(pen)
+            self._drawings[pen] = samples
+            return [*revisions, Revision(stroke_id, samples, True)]
+        if drawing is not None and touches(samples, drawing, TOUCH_UNITS * unit_mm):
+            return [Revision(stroke_id, samples, True)]
+
+        revisions = []
+        word = self._words.get(pen)
+        if word is None or not self._gaps.continues(word.box, box, unit_mm) or word.is_full:
+            revisions = self.release(pen)
+            word = self._words[pen] = Word(box)
+        self._scale.note_writing(samples, box.height)
+        word.add(stroke_id, samples, box, self._scale.unit_mm)
+        return revisions
+
+    def drafts(self) -> list[Revision]:
+        """The open words that have gained strokes, as they would be if they ended here."""
+        return [
+            Revision(stroke_id, samples, False)
+            for word in self._words.values()
+            if not word.has_draft
+            for stroke_id, samples in word.draft(self.hand, self.neatness)
+        ]
+
+    def settle(self, pen: str) -> list[Revision]:
+        if (word := self._words.get(pen)) is None:
+            return []
+        return [Revision(*stroke, True) for stroke in word.settle(self.hand, self.neatness)]
+
+    def release(self, pen: str) -> list[Revision]:
+        """Settles the pen's word and learns it."""
+        revisions = self.settle(pen)
+        self._drawings.pop(pen, None)
+        if (word := self._words.pop(pen, None)) is not None and word.track is not None:
+            places = self.hand.learn(word.track, word.best_distances)
+            self._learned.update(dict.fromkeys(word.stroke_ids, places))
+            while next(iter(self._learned.values())).stop <= self.hand.oldest_place:
+                self._learned.popitem(last=False)
+        return revisions
+
+    def release_all(self) -> list[Revision]:
+        return [revision for pen in list(self._words) for revision in self.release(pen)]
+
+    def forget(self, stroke_ids: list[str]) -> list[Revision]:
+        """A word that lost a stroke was a mistake: all of it is forgotten."""
+        erased, revisions = set(stroke_ids), []
+        for pen, word in list(self._words.items()):
+            if erased.intersection(word.stroke_ids):
+                revisions += self.release(pen)
+        for stroke_id in erased.intersection(self._learned):
+            self.hand.forget(self._learned[stroke_id])
+        return revisions

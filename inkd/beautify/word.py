@@ -1,0 +1,92 @@
+"""A word as it is written, and its strokes moved toward the means of their tokens."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkd.beautify.curve import fair_curve
+from inkd.beautify.field import displace, follow_settled, knit
+from inkd.beautify.hand import Hand
+from inkd.beautify.kernel import Floats
+from inkd.beautify.layout import Box
+from inkd.beautify.tokens import lay_track
+from inkd_protocols.ink import Rows
+
+# Writing with no gaps is cut into words of about this many points.
+MAX_POINTS = 400
+# From this neatness on, ink goes all the way to its mean; above it, only the cap still grows.
+FULL_NEATNESS = 0.7
+CAP_UNITS = 0.5
+
+
+class Curve(NamedTuple):
+    faired: Rows
+    places: Rows
+    points: Rows
+
+
+class Word:
+    def __init__(self, box: Box) -> None:
+        self.box = box
+        self.stroke_ids: list[str] = []
+        self.settled = 0  # strokes that are final
+        self.track: Floats | None = None
+        self.best_distances: list[float] = []
+        self._raw: list[Rows] = []
+        self._curves: list[Curve] = []
+        self._unit_mm = 0.0
+        self._points = 0
+        self._moves = self._settled_moves = np.empty((0, 2))
+        self._draft: list[Rows] | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return self._points >= MAX_POINTS
+
+    @property
+    def has_draft(self) -> bool:
+        return self._draft is not None
+
+    def add(self, stroke_id: str, samples: Rows, box: Box, unit_mm: float) -> None:
+        self.box = self.box.joined(box)
+        self.stroke_ids.append(stroke_id)
+        self._raw.append(samples)
+        if unit_mm != self._unit_mm and not self.settled:
+            self._unit_mm, self._curves, self._points = unit_mm, [], 0
+        for raw in self._raw[len(self._curves) :]:
+            self._curves.append(Curve(*fair_curve(raw, self._unit_mm)))
+            self._points += len(self._curves[-1].points)
+        self._draft = None
+
+    def draft(self, hand: Hand, neatness: float) -> list[tuple[str, Rows]]:
+        """The strokes that are not final, as they would be if the word ended here."""
+        if self._draft is None:
+            self._draft = self._neaten(hand, neatness)
+        return list(zip(self.stroke_ids[self.settled :], self._draft, strict=True))
+
+    def settle(self, hand: Hand, neatness: float) -> list[tuple[str, Rows]]:
+        """Makes the draft final. The word can still gain strokes, such as a late dot."""
+        strokes = self.draft(hand, neatness)
+        self.settled, self._settled_moves, self._draft = len(self._raw), self._moves, []
+        return strokes
+
+    def _neaten(self, hand: Hand, neatness: float) -> list[Rows]:
+        points = np.concatenate([curve.points for curve in self._curves])
+        ends = np.cumsum([len(curve.points) for curve in self._curves])
+        self.track = lay_track(points, ends, self._unit_mm)
+        moves, self.best_distances = hand.moves_to_means(self.track)
+        strength = neatness / FULL_NEATNESS
+        share = min(strength, 1.0)
+        longest_mm = CAP_UNITS * self._unit_mm * max(strength, 1.0)
+        self._moves = share * knit(points, ends, moves, self._unit_mm, longest_mm)
+        if self.settled:
+            follow_settled(points, self._moves, self._settled_moves, self._unit_mm)
+        return [
+            displace(raw, faired, places, self._moves[end - len(own) : end], share)
+            for raw, (faired, places, own), end in zip(
+                self._raw[self.settled :],
+                self._curves[self.settled :],
+                ends[self.settled :].tolist(),
+                strict=True,
+            )
+        ]
