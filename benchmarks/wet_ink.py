@@ -13,7 +13,6 @@ import gzip
 import itertools
 import json
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -270,7 +269,3 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
             str(noise_mm): compare(make_trial(strokes, noise_mm)) for noise_mm in (0.02, 0.16)
         }
     return figures
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1])), indent=2))

@@ -16,6 +16,9 @@ RULE_STRAIGHTNESS = 1.15  # length over width
 # Ink this many times longer than its box is round is shading, or a crossing-out.
 SCRIBBLE_PERIMETERS = 6.0
 
+# In size units. No word is this long, and the work on a stroke grows with its length.
+LONGEST_STROKE = 1500
+
 # In size units: how far from a word its own strokes may lie.
 WORD_LEFT, WORD_ABOVE, WORD_BELOW = 2.0, 2.5, 1.5
 FIRST_GAP, LEAST_GAP, GREATEST_GAP = 0.7, 0.4, 2.0
@@ -59,7 +62,10 @@ def measure(samples: Rows) -> tuple[Box, float]:
 def is_drawing(box: Box, length_mm: float, scale: WritingScale) -> bool:
     is_rule = box.width > RULE_LENGTH * scale.tall_mm and length_mm < RULE_STRAIGHTNESS * box.width
     is_scribble = length_mm > SCRIBBLE_PERIMETERS * 2 * (box.width + box.height + scale.unit_mm)
-    return is_rule or is_scribble or box.height > DRAWING_HEIGHT * scale.tall_mm
+    is_huge = (
+        box.height > DRAWING_HEIGHT * scale.tall_mm or length_mm > LONGEST_STROKE * scale.unit_mm
+    )
+    return is_rule or is_scribble or is_huge
 
 
 @kernel

@@ -14,6 +14,10 @@ class Neatener:
         self._means = TokenMeans(settings.neatness)
         self._lifted_s: dict[str, float] = {}
 
+    @property
+    def stored_tokens(self) -> int:
+        return self._means.hand.tokens
+
     def configure(self, settings: Settings) -> list[Revision]:
         self._means.neatness = settings.neatness
         return []

@@ -1,0 +1,14 @@
+"""How much nearer token means brings writing to what was meant."""
+
+from pathlib import Path
+
+from benchmarks.scores import beautify, made_pages, run_tool
+
+TOOL = "neatness.py"
+SETS = ("imadoc", "digilets", "tegaki")
+SEED = 7
+
+
+def measure(shared: Path, quick: bool = False) -> dict[str, object]:
+    with made_pages(shared, TOOL, SETS, SEED, writers=1 if quick else 8) as pages:
+        return {"live": run_tool(shared, TOOL, "score", pages, beautify(pages, "--level", "0"))}
