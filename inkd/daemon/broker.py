@@ -33,6 +33,8 @@ def parse_broker(address: str, encoding: Encoding, obey_commands: bool) -> Broke
     try:
         url = URL(address)
         host, port = url.host, url.explicit_port
+        # The resolver refuses a name such as a..b with an error that aiomqtt does not expect.
+        (host or "").encode("idna")
     except ValueError:
         raise refusal from None
     if url.scheme not in _PORTS or not host or url.path_qs not in ("", "/") or url.fragment:

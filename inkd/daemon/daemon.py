@@ -27,8 +27,8 @@ from inkd.store.notebook import Notebook
 from inkd_protocols.ink import InkError
 from inkd_protocols.messages import Message
 
-SETTLE_S = 1.0
-FLUSH_S = 0.1
+SETTLE_S = 2.0
+FLUSH_S = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,10 @@ class Daemon:
                 task.cancel()
             self._station.set_paused(True)
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._neatening.settled.wait(), SETTLE_S)
+                async with asyncio.timeout(SETTLE_S):
+                    await self._neatening.settled.wait()
+                    while self._hub.has_unsent_changes:
+                        await asyncio.sleep(FLUSH_S)
             await asyncio.sleep(FLUSH_S)
             for task in services:
                 task.cancel()

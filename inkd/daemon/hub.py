@@ -24,6 +24,10 @@ class Hub:
             "overflows": self._past_drops["overflows"] + sum(b.overflows for b in self._outboxes),
         }
 
+    @property
+    def has_unsent_changes(self) -> bool:
+        return any(outbox.has_changes for outbox in self._outboxes)
+
     def subscribe(self, outbox: Outbox) -> None:
         self._outboxes.append(outbox)
 
@@ -61,6 +65,6 @@ class Stamper:
             self._last_change_seq = stamped["seq"]
             if not self._raw:
                 stamped.pop("raw", None)
-        elif kind == "status":
+        elif kind == "status" and message["online"]:
             stamped["last_seq"] = self._last_change_seq
         return encode(stamped, self._encoding)

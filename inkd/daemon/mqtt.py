@@ -7,8 +7,10 @@ import math
 import random
 import socket
 import ssl
+from itertools import islice
 
 import aiomqtt
+from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from inkd.daemon.broker import Broker
 from inkd.daemon.commander import Commander
@@ -27,6 +29,8 @@ KEEPALIVE_S = 15
 SYNC_INTERVAL_S = 1.0
 GOODBYE_S = 1.0
 MAX_INCOMING = 1024
+# Awaiting each acknowledgement in turn would allow one stroke per round trip to the broker.
+IN_FLIGHT = 8
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +45,6 @@ class MqttLink:
         self._stamper = Stamper(hub, broker.encoding)
         self._wet_ready, self._dry_ready = asyncio.Event(), asyncio.Event()
         self._sync_wanted = asyncio.Event()
-        self._outbox = Outbox(DEFAULT_TOPICS, station.snapshot, self._wake)
-        hub.subscribe(self._outbox)
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
@@ -53,7 +55,7 @@ class MqttLink:
                 await self._stay_connected()
             except* aiomqtt.MqttError as errors:
                 if self.connected or not told:
-                    log.warning("MQTT broker %s: %s; retrying", self._broker, errors.exceptions[0])
+                    log.warning("MQTT broker %s: %s; retrying", self._broker, _first(errors))
                 if self.connected and loop.time() - tried_at > STEADY_S:
                     retry_s = FIRST_RETRY_S
                 self.connected, told = False, True
@@ -78,6 +80,8 @@ class MqttLink:
             # With one id for the whole run, the broker replaces a half-dead connection at once,
             # and its will cannot follow the new connection's status.
             identifier=f"inkd{self._hub.run}",
+            # Before version 5, a subscriber is not told that a live message is a retained one.
+            protocol=aiomqtt.ProtocolVersion.V5 if broker.obey_commands else None,
             tls_context=await asyncio.to_thread(ssl.create_default_context) if broker.tls else None,
             will=aiomqtt.Will(self._prefix + "status", self._stamper.encode(OFFLINE), 1, True),
             keepalive=KEEPALIVE_S,
@@ -88,22 +92,33 @@ class MqttLink:
             try:
                 await client.subscribe(self._prefix + "sync")
                 if broker.obey_commands:
-                    await client.subscribe(self._prefix + "command", qos=1)
+                    options = SubscribeOptions(qos=1, retainAsPublished=True)
+                    await client.subscribe(self._prefix + "command", options=options)
                 _raise_lost_cancellation()
                 log.info("Publishing to MQTT broker %s under %s", broker, self._prefix)
                 self.connected = True
-                self._outbox.resync()
-                self._hub.state_changed()
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(self._publish_wet(client))
-                    tasks.create_task(self._publish_dry(client))
-                    tasks.create_task(self._listen(client))
-                    tasks.create_task(self._answer_syncs())
+                # In a task of its own: before Python 3.13, a TaskGroup that fails leaves its
+                # parent marked as cancelled, which would be taken for a request to stop.
+                await asyncio.create_task(self._serve(client))
             finally:
                 # Leaving `async with` disconnects cleanly, and then the broker sends no will.
                 with contextlib.suppress(aiomqtt.MqttError):
                     await self._publish(client, OFFLINE, 1, GOODBYE_S)
                 client.timeout = GOODBYE_S
+
+    async def _serve(self, client: aiomqtt.Client) -> None:
+        """Nothing is queued between connections: each begins with a snapshot."""
+        outbox = Outbox(DEFAULT_TOPICS, self._station.snapshot, self._wake)
+        self._hub.subscribe(outbox)
+        self._hub.state_changed()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._publish_wet(client, outbox))
+                tasks.create_task(self._publish_dry(client, outbox))
+                tasks.create_task(self._listen(client, outbox))
+                tasks.create_task(self._answer_syncs(outbox))
+        finally:
+            self._hub.unsubscribe(outbox)
 
     async def _publish(
         self, client: aiomqtt.Client, message: Message, qos: int, timeout_s: float = math.inf
@@ -113,26 +128,28 @@ class MqttLink:
         payload = self._stamper.encode(message)
         await client.publish(self._prefix + kind, payload, qos, kind == "status", timeout=timeout_s)
 
-    async def _publish_wet(self, client: aiomqtt.Client) -> None:
+    async def _publish_wet(self, client: aiomqtt.Client, outbox: Outbox) -> None:
         while await self._wet_ready.wait():
             self._wet_ready.clear()
-            batch = list(iter(self._outbox.take_wet, None))
+            batch = list(iter(outbox.take_wet, None))
             for message in batch:
                 await self._publish(client, message, 0)
             if batch:
                 await asyncio.sleep(FRAME_S)
 
-    async def _publish_dry(self, client: aiomqtt.Client) -> None:
+    async def _publish_dry(self, client: aiomqtt.Client, outbox: Outbox) -> None:
         while await self._dry_ready.wait():
-            while (message := self._outbox.take_dry()) is not None:
-                await self._publish(client, message, 1)
-                # Wet ink is held back until the first `hello` has gone.
+            while batch := list(islice(iter(outbox.take_dry, None), IN_FLIGHT)):
+                async with asyncio.TaskGroup() as tasks:
+                    for message in batch:
+                        tasks.create_task(self._publish(client, message, 1))
+                # Wet ink is held back while a `hello` waits.
                 self._wet_ready.set()
             self._dry_ready.clear()
 
-    async def _listen(self, client: aiomqtt.Client) -> None:
+    async def _listen(self, client: aiomqtt.Client, outbox: Outbox) -> None:
         """Also the only way for an idle publisher to hear that the broker has gone."""
-        with contextlib.closing(Commander("mqtt", self._station, self._outbox)) as commander:
+        with contextlib.closing(Commander("mqtt", self._station, outbox)) as commander:
             async for message in client.messages:
                 if message.retain:
                     continue
@@ -141,11 +158,15 @@ class MqttLink:
                 else:
                     await commander.obey(message.payload)
 
-    async def _answer_syncs(self) -> None:
+    async def _answer_syncs(self, outbox: Outbox) -> None:
         while await self._sync_wanted.wait():
             self._sync_wanted.clear()
-            self._outbox.resync()
+            outbox.resync()
             await asyncio.sleep(SYNC_INTERVAL_S)
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _raise_lost_cancellation() -> None:

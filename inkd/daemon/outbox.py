@@ -36,8 +36,11 @@ class Outbox:
         self._snapshot: Iterator[Message] = iter(())
         self._replies: deque[Message] = deque(maxlen=MAX_REPLIES)
         self._status: Message | None = None
-        self._greeted = False
         self.resync()
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changes)
 
     def put(self, message: Message) -> None:
         kind = message["type"]
@@ -59,11 +62,16 @@ class Outbox:
 
     def resync(self) -> None:
         """Queues a snapshot. It is taken when its turn comes, so many requests make one."""
-        self._changes["snapshot"] = _SNAPSHOT
+        if "snapshot" not in self._changes:
+            self._changes["snapshot"] = _SNAPSHOT
+            # Coming after `hello`, this could be the ink of a stroke that was erased before it.
+            self.dropped_ink += len(self._ink)
+            self._ink.clear()
         self._wake()
 
     def take_wet(self) -> Message | None:
-        if not self._greeted:
+        # `hello` replaces the client's page, and would wipe ink that had overtaken it.
+        if "snapshot" in self._changes:
             return None
         if self._ink:
             return self._ink.popleft()
@@ -78,7 +86,7 @@ class Outbox:
             _, message = self._changes.popitem(last=False)
             if message is not _SNAPSHOT:
                 return message
-            self._snapshot, self._greeted = self._take_snapshot(), True
+            self._snapshot = self._take_snapshot()
             return next(self._snapshot)
         if self._replies:
             return self._replies.popleft()
