@@ -53,6 +53,7 @@ class Station:
         self.settings = settings
         self.paused = False
         self.pens: dict[str, LivePen] = {}
+        self.on_new_pen: Callable[[str], None] = lambda name: None
         self.notebook = notebook
         self.publish = audience.publish
         self._refiner = refiner
@@ -83,6 +84,7 @@ class Station:
 
     def add_pen(self, name: str) -> LivePen:
         self.pens[name] = LivePen(name, self)
+        self.on_new_pen(name)
         return self.pens[name]
 
     def remove_pen(self, pen: LivePen) -> None:
