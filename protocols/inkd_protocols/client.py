@@ -22,6 +22,9 @@ from inkd_protocols.ink import SAMPLE_COLUMNS
 from inkd_protocols.messages import Message
 from inkd_protocols.replica import PageReplica
 
+# Well within the daemon's limit on a command's size.
+_ROWS_PER_COMMAND = 4096
+
 
 class Client:
     """For one task at a time. `page` holds all that has been received so far."""
@@ -62,7 +65,11 @@ class Client:
         if rows.size and rows.shape[-1] != SAMPLE_COLUMNS:
             raise ValueError(f"expected rows of {SAMPLE_COLUMNS} columns, not {rows.shape}")
         # As lists, since float32 could not hold a Unix time.
-        await self.command("pen", points=rows.reshape(-1, SAMPLE_COLUMNS).tolist(), up=up, **fields)
+        points = rows.reshape(-1, SAMPLE_COLUMNS).tolist()
+        for first in range(0, max(len(points), 1), _ROWS_PER_COMMAND):
+            end = first + _ROWS_PER_COMMAND
+            lifts = up and end >= len(points)
+            await self.command("pen", points=points[first:end], up=lifts, **fields)
 
     async def _read(self) -> Message:
         frame = await self._socket.receive()

@@ -34,7 +34,7 @@ class PenCommand(NamedTuple):
 
 
 def read_command(payload: bytes | str) -> Command:
-    if len(payload) > MAX_COMMAND_BYTES:
+    if len(payload.encode() if isinstance(payload, str) else payload) > MAX_COMMAND_BYTES:
         raise CommandError("too_large", f"a command is {MAX_COMMAND_BYTES} bytes at most")
     try:
         command = load_map(payload)
@@ -42,7 +42,7 @@ def read_command(payload: bytes | str) -> Command:
         raise CommandError("malformed", f"not a map in JSON or msgpack: {error}") from None
     reply_to = command.get("id")
     if reply_to is not None and not (
-        isinstance(reply_to, str | int | float) and len(str(reply_to)) <= MAX_NAME_LENGTH
+        type(reply_to) in (str, int, float) and len(str(reply_to)) <= MAX_NAME_LENGTH
     ):
         raise CommandError("invalid", "id must be a number or a short string")
     return command

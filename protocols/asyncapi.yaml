@@ -1,0 +1,588 @@
+asyncapi: 3.0.0
+info:
+  title: inkd
+  version: "1"
+  license: {name: MIT}
+  description: |
+    Live handwriting, over websocket and MQTT. Positions are millimetres on the page with y down,
+    times are seconds, pressure is 0..1 and tilt is in degrees.
+
+    Every message is a map, in msgpack (the default) or JSON. The schemas give the JSON form. The
+    msgpack form differs only where `x-msgpack` says so. Clients ignore fields and types that they
+    do not know. `particles` and `style` are not sent by this release.
+
+    For a stroke the highest revision wins, across `stroke` and `erase`. A snapshot (`hello`, the
+    page's strokes, `synced`) replaces the client's page. It follows a connection, a page change, a
+    broker reconnect, an overflow and a `sync` request.
+defaultContentType: application/msgpack
+
+servers:
+  daemon:
+    host: "127.0.0.1:8765"
+    protocol: ws
+    description: Host must be a loopback name, and Origin, if there is one, must match it.
+  broker:
+    host: "localhost:1883"
+    protocol: mqtt
+    description: The one that `--mqtt` names. MQTT 3.1.1, or 5 with `--mqtt-commands`.
+
+channels:
+  websocket:
+    address: /ws
+    servers: [{$ref: "#/servers/daemon"}]
+    description: msgpack in binary frames, JSON in text frames. Commands may use either.
+    bindings:
+      ws:
+        query:
+          type: object
+          properties:
+            format: {enum: [msgpack, json], default: msgpack}
+            topics:
+              type: string
+              description: >-
+                Types to receive, joined by commas; by default all but `particles`. `hello`,
+                `synced`, `ok` and `error` always come.
+            raw: {enum: ["0", "1"], default: "0", description: "1 adds `raw` to `stroke`."}
+    messages:
+      hover: {$ref: "#/components/messages/hover"}
+      ink: {$ref: "#/components/messages/ink"}
+      particles: {$ref: "#/components/messages/particles"}
+      hello: {$ref: "#/components/messages/hello"}
+      synced: {$ref: "#/components/messages/synced"}
+      stroke: {$ref: "#/components/messages/stroke"}
+      erase: {$ref: "#/components/messages/erase"}
+      style: {$ref: "#/components/messages/style"}
+      ok: {$ref: "#/components/messages/ok"}
+      error: {$ref: "#/components/messages/error"}
+      status: {$ref: "#/components/messages/status"}
+      pen_command: {$ref: "#/components/messages/pen_command"}
+      erase_command: {$ref: "#/components/messages/erase_command"}
+      undo_command: {$ref: "#/components/messages/undo_command"}
+      redo_command: {$ref: "#/components/messages/redo_command"}
+      new_page_command: {$ref: "#/components/messages/new_page_command"}
+      open_page_command: {$ref: "#/components/messages/open_page_command"}
+      pause_command: {$ref: "#/components/messages/pause_command"}
+      resume_command: {$ref: "#/components/messages/resume_command"}
+      set_command: {$ref: "#/components/messages/set_command"}
+      polish_command: {$ref: "#/components/messages/polish_command"}
+      sync_command: {$ref: "#/components/messages/sync_command"}
+      robot_command: {$ref: "#/components/messages/robot_command"}
+  mqtt_wet:
+    address: "inkd/{station}/{type}"
+    servers: [{$ref: "#/servers/broker"}]
+    description: Batched, at most 60 times a second.
+    parameters:
+      station: {$ref: "#/components/parameters/station"}
+      type: {description: The message's type., enum: [hover, ink, particles]}
+    messages:
+      hover: {$ref: "#/components/messages/hover"}
+      ink: {$ref: "#/components/messages/ink"}
+      particles: {$ref: "#/components/messages/particles"}
+  mqtt_dry:
+    address: "inkd/{station}/{type}"
+    servers: [{$ref: "#/servers/broker"}]
+    description: In order. A reply goes to every subscriber, so make command ids unique.
+    parameters:
+      station: {$ref: "#/components/parameters/station"}
+      type: {description: The message's type., enum: [hello, synced, stroke, erase, style, ok, error]}
+    messages:
+      hello: {$ref: "#/components/messages/hello"}
+      synced: {$ref: "#/components/messages/synced"}
+      stroke: {$ref: "#/components/messages/stroke"}
+      erase: {$ref: "#/components/messages/erase"}
+      style: {$ref: "#/components/messages/style"}
+      ok: {$ref: "#/components/messages/ok"}
+      error: {$ref: "#/components/messages/error"}
+  mqtt_status:
+    address: "inkd/{station}/status"
+    servers: [{$ref: "#/servers/broker"}]
+    description: The only retained topic, and the last will.
+    parameters:
+      station: {$ref: "#/components/parameters/station"}
+    messages:
+      status: {$ref: "#/components/messages/status"}
+  mqtt_command:
+    address: "inkd/{station}/command"
+    servers: [{$ref: "#/servers/broker"}]
+    description: Read only with `--mqtt-commands`. A retained command is never obeyed.
+    parameters:
+      station: {$ref: "#/components/parameters/station"}
+    messages:
+      pen_command: {$ref: "#/components/messages/pen_command"}
+      erase_command: {$ref: "#/components/messages/erase_command"}
+      undo_command: {$ref: "#/components/messages/undo_command"}
+      redo_command: {$ref: "#/components/messages/redo_command"}
+      new_page_command: {$ref: "#/components/messages/new_page_command"}
+      open_page_command: {$ref: "#/components/messages/open_page_command"}
+      pause_command: {$ref: "#/components/messages/pause_command"}
+      resume_command: {$ref: "#/components/messages/resume_command"}
+      set_command: {$ref: "#/components/messages/set_command"}
+      polish_command: {$ref: "#/components/messages/polish_command"}
+      sync_command: {$ref: "#/components/messages/sync_command"}
+      robot_command: {$ref: "#/components/messages/robot_command"}
+  mqtt_sync:
+    address: "inkd/{station}/sync"
+    servers: [{$ref: "#/servers/broker"}]
+    description: Always read. Answered by a snapshot, at most once a second.
+    parameters:
+      station: {$ref: "#/components/parameters/station"}
+    messages:
+      sync_request: {$ref: "#/components/messages/sync_request"}
+
+operations:
+  publish_to_websocket:
+    action: send
+    channel: {$ref: "#/channels/websocket"}
+    messages:
+      - $ref: "#/channels/websocket/messages/hover"
+      - $ref: "#/channels/websocket/messages/ink"
+      - $ref: "#/channels/websocket/messages/particles"
+      - $ref: "#/channels/websocket/messages/hello"
+      - $ref: "#/channels/websocket/messages/synced"
+      - $ref: "#/channels/websocket/messages/stroke"
+      - $ref: "#/channels/websocket/messages/erase"
+      - $ref: "#/channels/websocket/messages/style"
+      - $ref: "#/channels/websocket/messages/ok"
+      - $ref: "#/channels/websocket/messages/error"
+      - $ref: "#/channels/websocket/messages/status"
+  obey_websocket:
+    action: receive
+    channel: {$ref: "#/channels/websocket"}
+    messages:
+      - $ref: "#/channels/websocket/messages/pen_command"
+      - $ref: "#/channels/websocket/messages/erase_command"
+      - $ref: "#/channels/websocket/messages/undo_command"
+      - $ref: "#/channels/websocket/messages/redo_command"
+      - $ref: "#/channels/websocket/messages/new_page_command"
+      - $ref: "#/channels/websocket/messages/open_page_command"
+      - $ref: "#/channels/websocket/messages/pause_command"
+      - $ref: "#/channels/websocket/messages/resume_command"
+      - $ref: "#/channels/websocket/messages/set_command"
+      - $ref: "#/channels/websocket/messages/polish_command"
+      - $ref: "#/channels/websocket/messages/sync_command"
+      - $ref: "#/channels/websocket/messages/robot_command"
+    reply:
+      channel: {$ref: "#/channels/websocket"}
+      messages:
+        - $ref: "#/channels/websocket/messages/ok"
+        - $ref: "#/channels/websocket/messages/error"
+  publish_wet:
+    action: send
+    channel: {$ref: "#/channels/mqtt_wet"}
+    bindings: {mqtt: {qos: 0, retain: false}}
+  publish_dry:
+    action: send
+    channel: {$ref: "#/channels/mqtt_dry"}
+    bindings: {mqtt: {qos: 1, retain: false}}
+  publish_status:
+    action: send
+    channel: {$ref: "#/channels/mqtt_status"}
+    bindings: {mqtt: {qos: 1, retain: true}}
+  obey_mqtt:
+    action: receive
+    channel: {$ref: "#/channels/mqtt_command"}
+    bindings: {mqtt: {qos: 1}}
+  answer_sync:
+    action: receive
+    channel: {$ref: "#/channels/mqtt_sync"}
+    bindings: {mqtt: {qos: 0}}
+
+components:
+  parameters:
+    station: {description: "The station's name: 1 to 64 of a-z, 0-9, _ and -."}
+
+  messages:
+    hello:
+      summary: Begins a snapshot. The client empties its page.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [protocol, page, settings, paused]
+        properties:
+          type: {const: hello}
+          protocol: {const: 1, description: The protocol's version.}
+          page:
+            type: object
+            description: The current page.
+            required: [id, width, height]
+            properties:
+              id: {$ref: "#/components/schemas/page_id"}
+              width: {type: number, description: In mm.}
+              height: {type: number, description: In mm.}
+          settings: {$ref: "#/components/schemas/settings"}
+          paused: {$ref: "#/components/schemas/paused"}
+    synced:
+      summary: Ends a snapshot.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [count]
+        properties:
+          type: {const: synced}
+          count: {type: integer, minimum: 0, description: Strokes that the snapshot held.}
+    hover:
+      summary: A tablet's pen above the page. The newest for each pen wins.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [pen, x, y, tool, near]
+        properties:
+          type: {const: hover}
+          pen: {$ref: "#/components/schemas/pen_name"}
+          x: {type: number, description: In mm.}
+          y: {type: number, description: In mm.}
+          tool: {$ref: "#/components/schemas/tool"}
+          near: {type: boolean, description: False when the pen has left the tablet's range.}
+    ink:
+      summary: >-
+        New rows of a stroke under the pen, smoothed. May be dropped for a slow client. Ignore it
+        for a stroke already seen in `stroke` or `erase`. Erasers make none.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+          - $ref: "#/components/schemas/heading"
+        required: [start, points, tail]
+        properties:
+          type: {const: ink}
+          start:
+            type: integer
+            minimum: 0
+            description: The first row's index in its stroke. Never join rows across a gap.
+          points:
+            description: The new rows, which no later `ink` changes.
+            allOf: [{$ref: "#/components/schemas/rows"}]
+          tail:
+            description: Predicted rows, perhaps none. The next `ink` replaces them.
+            allOf: [{$ref: "#/components/schemas/rows"}]
+    stroke:
+      summary: A whole stroke, at pen-up, when it is improved, and when its erasing is undone.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+          - $ref: "#/components/schemas/heading"
+        required: [order, revision, final, points]
+        properties:
+          type: {const: stroke}
+          order: {type: integer, minimum: 0, description: Rises as strokes are finished.}
+          revision: {$ref: "#/components/schemas/revision"}
+          final:
+            type: boolean
+            description: The shape has settled, and a robot may draw it, once.
+          points:
+            description: The stroke as it is to be shown.
+            allOf: [{$ref: "#/components/schemas/rows"}]
+          raw:
+            description: The stroke as it was written. Only on a websocket with `raw=1`.
+            allOf: [{$ref: "#/components/schemas/rows"}]
+    erase:
+      summary: Strokes that leave the page, finished or still wet.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [page, strokes]
+        properties:
+          type: {const: erase}
+          page: {$ref: "#/components/schemas/page_id"}
+          strokes:
+            type: array
+            description: All that one step removed.
+            items:
+              type: object
+              required: [stroke, revision]
+              properties:
+                stroke: {$ref: "#/components/schemas/stroke_id"}
+                revision: {$ref: "#/components/schemas/revision"}
+    particles:
+      summary: Not sent by this release. A frame of simulated ink; the newest wins.
+      x-sent: false
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [frame, count, data]
+        properties:
+          type: {const: particles}
+          frame: {type: integer, description: The frame's number.}
+          count: {type: integer, description: Particles in the frame.}
+          data:
+            type: string
+            contentEncoding: base64
+            x-msgpack: bin
+            description: The particles, packed.
+    style:
+      summary: Not sent by this release. A character's script, again if it gains strokes.
+      x-sent: false
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [strokes, script, probabilities, features]
+        properties:
+          type: {const: style}
+          strokes:
+            type: array
+            description: The character's strokes.
+            items: {$ref: "#/components/schemas/stroke_id"}
+          script:
+            enum: [seal, clerical, cursive, running, regular, null]
+            description: Null if it is none of these.
+          probabilities:
+            type: object
+            description: 0..1, by script.
+            additionalProperties: {type: number}
+          features: {type: object, description: "Measures of the writing, by name."}
+    status:
+      summary: >-
+        The daemon's state, within 0.1 s of a change. Offline, it has no field but `online`. The
+        last will carries the `seq` of the moment when the daemon connected.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [online]
+        properties:
+          type: {const: status}
+          online: {type: boolean, description: False once the broker has lost the daemon.}
+          page: {$ref: "#/components/schemas/page_id"}
+          last_seq:
+            type: integer
+            description: The `seq` of the newest `stroke` or `erase` sent on this connection, or 0.
+          pending: {type: integer, minimum: 0, description: Strokes that are not yet final.}
+          paused: {$ref: "#/components/schemas/paused"}
+          settings: {$ref: "#/components/schemas/settings"}
+          neatener:
+            enum: [starting, ready]
+            description: While it starts, ink flows and revisions wait.
+          sources:
+            type: array
+            description: Every source but the browser pad.
+            items:
+              type: object
+              required: [name, state]
+              properties:
+                name: {type: string, description: "`replay`, `synthetic writer` or `evdev:PATH`."}
+                state:
+                  enum: [starting, playing, ended, reading, unplugged]
+                  description: A recording plays and ends; a tablet is read or unplugged.
+          latency_ms:
+            type: [object, "null"]
+            description: From pen-up to the first neat revision, over the last 256 strokes.
+            properties:
+              p50: {type: number, description: "The median, in ms."}
+              p99: {type: number, description: "The 99th percentile, in ms."}
+          drops:
+            type: object
+            description: Totals for this run, over all subscribers.
+            properties:
+              ink: {type: integer, description: "`ink` messages dropped."}
+              overflows: {type: integer, description: Backlogs replaced by a snapshot.}
+          mqtt:
+            enum: [connected, connecting, null]
+            description: The link to the broker; null without `--mqtt`.
+          robot: {type: "null", description: This release drives no robot.}
+        if: {properties: {online: {const: true}}}
+        then:
+          required: [page, last_seq, pending, paused, settings, neatener, sources, latency_ms,
+                     drops, mqtt, robot]
+    ok:
+      summary: A command with an `id` was carried out. It follows the messages that it caused.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [id]
+        properties:
+          type: {const: ok}
+          id: {$ref: "#/components/schemas/command_id"}
+    error:
+      summary: A command was refused. The connection stays open.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/envelope"
+        required: [id, code, message]
+        properties:
+          type: {const: error}
+          id:
+            type: [string, number, "null"]
+            description: The command's, or null if it had none that could be read.
+          code:
+            enum: [malformed, invalid, too_large, unsupported]
+            description: >-
+              Not a map in either encoding; an unknown type or a bad field; past a limit; not in
+              this release.
+          message: {type: string, description: "The cause, fit to show to a user."}
+
+    pen_command:
+      summary: >-
+        Samples of a pen that is on the page. The stroke stays open until `up`, a lost connection or
+        10 s of silence. `up` and `cancel` hold even if the points are refused.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: pen}
+          points:
+            type: array
+            x-msgpack: the same lists, or bin of little-endian float32
+            description: >-
+              Rows of x and y (mm, within 100,000 of 0), t (s, on any clock, within 1e11 of 0),
+              pressure (0..1), tilt_x and tilt_y (degrees). Time that falls stands still.
+            items: {type: array, items: {type: number}, minItems: 6, maxItems: 6}
+          up: {type: boolean, default: false, description: The pen lifts after these points.}
+          cancel:
+            type: boolean
+            default: false
+            description: Takes the open stroke back, as for a palm.
+          pen:
+            type: string
+            maxLength: 64
+            default: pen
+            description: Which of this connection's pens. Sixteen may be down at once.
+          tool: {$ref: "#/components/schemas/tool"}
+    erase_command:
+      summary: Erases strokes, as one step. One id that is not of this page refuses them all.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        required: [strokes]
+        properties:
+          type: {const: erase}
+          strokes:
+            type: array
+            description: The strokes to erase.
+            items: {$ref: "#/components/schemas/stroke_id"}
+    undo_command:
+      summary: Takes back the page's last stroke or erase, if there is one.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: undo}
+    redo_command:
+      summary: Repeats what was last undone, unless something has been done since.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: redo}
+    new_page_command:
+      summary: Ends open strokes and turns to a blank page.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: new_page}
+    open_page_command:
+      summary: Ends open strokes and turns to an earlier page.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        required: [page]
+        properties:
+          type: {const: open_page}
+          page: {$ref: "#/components/schemas/page_id"}
+    pause_command:
+      summary: Ends open strokes, and ignores every pen until `resume`.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: pause}
+    resume_command:
+      summary: Ends a pause.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: resume}
+    set_command:
+      summary: Changes the named settings, for what is written afterwards.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        required: [settings]
+        properties:
+          type: {const: set}
+          settings: {$ref: "#/components/schemas/settings"}
+    polish_command:
+      summary: Revises the page with later ink too. This release answers `unsupported`.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: polish}
+    sync_command:
+      summary: Asks for a snapshot.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: sync}
+    robot_command:
+      summary: Controls the robot. This release answers `unsupported`.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        required: [action]
+        properties:
+          type: {const: robot}
+          action: {type: string, description: What the robot is to do.}
+    sync_request:
+      summary: Asks for a snapshot. The payload is ignored, and so is a request that was retained.
+
+  schemas:
+    envelope:
+      type: object
+      required: [type, station, run, seq]
+      properties:
+        type: {type: string, description: Which message this is.}
+        station: {type: string, pattern: "^[a-z0-9_-]{1,64}$", description: The station's name.}
+        run: {type: string, description: Random at each start of the daemon.}
+        seq:
+          type: integer
+          minimum: 1
+          description: Rises within a run. Gaps are normal, and each connection has its own numbers.
+    command:
+      type: object
+      description: 1 MiB at most.
+      required: [type]
+      properties:
+        type: {type: string, description: Which command this is.}
+        id: {$ref: "#/components/schemas/command_id"}
+    heading:
+      type: object
+      required: [stroke, page, pen, started, brush, color]
+      properties:
+        stroke: {$ref: "#/components/schemas/stroke_id"}
+        page: {$ref: "#/components/schemas/page_id"}
+        pen: {$ref: "#/components/schemas/pen_name"}
+        started: {type: number, description: "When the pen landed, in Unix seconds."}
+        brush: {type: string, description: How to draw it. This release has only `pen`.}
+        color: {type: string, pattern: "^#[0-9a-f]{8}$", description: "#rrggbbaa."}
+    rows:
+      type: array
+      x-msgpack: bin of little-endian float32, 28 bytes a row
+      description: >-
+        Rows of x and y (mm), t (s from the stroke's start), pressure (0..1), tilt_x and tilt_y
+        (degrees) and width (mm).
+      items: {type: array, items: {type: number}, minItems: 7, maxItems: 7}
+    settings:
+      type: object
+      description: What shapes the ink.
+      properties:
+        neatness:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: How far writing moves toward its means; 0 leaves it as written.
+        level: {const: 0, description: Levelling of lines. This release has none.}
+        smoothing: {type: number, minimum: 0, maximum: 1, description: Of wet ink; 0 is off.}
+    stroke_id: {type: string, description: "A stroke's id: opaque, and never reused."}
+    page_id: {type: string, description: "A page's id: opaque, and never reused."}
+    pen_name: {type: string, description: Tells pens apart. They may overlap in time.}
+    tool: {enum: [pen, eraser], description: An eraser removes the strokes that it touched.}
+    paused: {type: boolean, description: "While true, pens are ignored."}
+    revision:
+      type: integer
+      minimum: 1
+      description: For one stroke the highest wins, across `stroke` and `erase`.
+    command_id:
+      type: [string, number]
+      maxLength: 64
+      description: Chosen by the client. A command that has one is answered by `ok`.
