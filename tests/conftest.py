@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.mosquitto import Mosquitto
 from tests.programs import INKD, PATIENCE_S
 
 
@@ -79,3 +80,11 @@ def start_daemon(tmp_path):
         daemon.stop()
     for daemon in daemons:
         assert "Traceback" not in daemon.log, daemon.log
+
+
+@pytest.fixture
+async def broker(tmp_path):
+    mosquitto = Mosquitto(tmp_path)
+    await mosquitto.start()
+    yield mosquitto
+    await mosquitto.kill()

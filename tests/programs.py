@@ -1,5 +1,6 @@
 """Real programs that the tests run against."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -10,6 +11,12 @@ import pytest
 INKD = str(Path(sys.executable).with_name("inkd"))
 # Every wait scales from this. The first start of the daemon includes compiling.
 PATIENCE_S = float(os.environ.get("INKD_TEST_PATIENCE_S", "120"))
+
+
+async def eventually(condition):
+    async with asyncio.timeout(PATIENCE_S):
+        while not condition():
+            await asyncio.sleep(0.02)
 
 
 def require_program(*names):

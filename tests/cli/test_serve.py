@@ -1,0 +1,100 @@
+"""How `inkd run` is set up, and how it refuses to start."""
+
+import socket
+import subprocess
+
+import pytest
+
+from inkd_protocols.client import connect
+from tests.listening import final_page
+from tests.programs import INKD, PATIENCE_S
+
+
+def refusal(*arguments):
+    """The exit status and the message of a daemon that must not start."""
+    command = [INKD, "run", "--port", "0", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+    assert result.stdout == ""
+    assert "Traceback" not in result.stderr
+    return result.returncode, result.stderr
+
+
+async def test_flags_win_over_variables_and_those_over_the_file(start_daemon, tmp_path):
+    (tmp_path / "dot.csv").write_text("stroke,x,y\n0,5,5\n")
+    (tmp_path / "config/inkd").mkdir(parents=True)
+    (tmp_path / "config/inkd/config.toml").write_text(
+        f'station = "file"\nneatness = 0.1\nsmoothing = 0.2\npage = "100x80"\n'
+        f'source = "replay:{tmp_path}/dot.csv"\nmqtt_commands = false\n'
+    )
+    variables = {"INKD_STATION": "variable", "INKD_NEATNESS": "0.3"}
+    daemon = start_daemon("--station", "flag", env=variables)
+    async with connect(daemon.url) as client:
+        hello = await client.receive()
+        await final_page(client, 1)
+    assert hello["station"] == "flag"
+    assert hello["settings"] == {"neatness": 0.3, "level": 0, "smoothing": 0.2}
+    assert (hello["page"]["width"], hello["page"]["height"]) == (100, 80)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("neatnes = 0.5", "did you mean neatness?"),
+        ("neatness = 5", "from 0 to 1"),
+        ("neatness = ", "settings.toml"),
+        ('mqtt_commands = "perhaps"', "mqtt-commands"),
+    ],
+)
+def test_a_bad_settings_file_is_a_wrong_call(tmp_path, text, cause):
+    (tmp_path / "settings.toml").write_text(text)
+    status, message = refusal("--config", tmp_path / "settings.toml")
+    assert status == 2
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "cause"),
+    [
+        ("--host", "0.0.0.0", "loopback only"),
+        ("--station", "a/#", "1 to 64 of"),
+        ("--speed", "nan", "unpaced"),
+        ("--page", "A4", "297x210"),
+        ("--source", "quill", "unknown source"),
+        ("--mqtt", "http://ada:s3cret@127.0.0.1", "mqtt://"),
+        ("--mqtt", "mqtt://ada:s3cret/x@127.0.0.1", "%2F"),
+        ("--mqtt", "mqtt://ada:s3cret@a..b", "mqtt://"),
+    ],
+)
+def test_a_bad_flag_is_a_wrong_call(flag, value, cause):
+    status, message = refusal(flag, value)
+    assert status == 2
+    assert cause in message
+    assert "s3cret" not in message
+
+
+@pytest.mark.parametrize("text", [None, "", "stroke,x,y\n0,nan,1\n", "stroke,x,y\n0,1e30,1\n"])
+def test_a_missing_empty_or_bad_recording_is_named(tmp_path, text):
+    if text is not None:
+        (tmp_path / "notes.csv").write_text(text)
+    status, message = refusal("--source", f"replay:{tmp_path}/notes.csv")
+    assert status == 1
+    assert "notes.csv" in message
+
+
+async def test_a_recording_whose_clock_jumps_about_is_played_to_its_end(start_daemon, tmp_path):
+    (tmp_path / "odd.csv").write_text(
+        "stroke,x,y,t\n0,1,1,9\n0,2,1,9\n0,3,1,2\n1,5,5,1e9\n2,7,7,0\n"
+    )
+    daemon = start_daemon("--source", f"replay:{tmp_path}/odd.csv", "--speed", 10)
+    async with connect(daemon.url) as client:
+        await final_page(client, 3)
+    assert daemon.health()["sources"] == [{"name": "replay", "state": "ended"}]
+
+
+def test_a_port_in_use_is_named_with_the_cure():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        status, message = refusal("--port", port)
+    assert status == 1
+    assert f"port {port}" in message
+    assert "--port" in message

@@ -1,0 +1,145 @@
+"""asyncapi.yaml against what a real daemon sends and obeys."""
+
+import json
+import struct
+from pathlib import Path
+
+import msgpack
+import pytest
+import yaml
+from jsonschema import Draft7Validator
+
+from inkd.daemon.hub import Stamper
+from inkd_drivers.tablets.pen_state import Report
+from inkd_protocols.encoding import encode
+from inkd_protocols.messages import TOPICS
+from tests.listening import bare_client, line, next_of, read_until
+from tests.stations import Bench
+
+DOCUMENT = yaml.safe_load((Path(__file__).parents[2] / "protocols/asyncapi.yaml").read_text())
+
+
+def resolved(node):
+    if isinstance(node, list):
+        return [resolved(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" not in node:
+        return {key: resolved(value) for key, value in node.items()}
+    target = DOCUMENT
+    for key in node["$ref"].split("/")[1:]:
+        target = target[key]
+    return resolved(target)
+
+
+SPEC = resolved(DOCUMENT)
+
+
+def schemas_of(operation):
+    messages = [m for m in SPEC["operations"][operation]["messages"] if m.get("x-sent", True)]
+    return {m["payload"]["properties"]["type"]["const"]: m["payload"] for m in messages}
+
+
+SENT, COMMANDS = schemas_of("publish_to_websocket"), schemas_of("obey_websocket")
+
+
+def keyword(schema, name):
+    """Its values in the schema and in those that it is made of."""
+    return [part[name] for part in [schema, *schema.get("allOf", [])] if name in part]
+
+
+def as_described(value, schema, encoding):
+    """The JSON form of a value, read by the document alone. Fails for a field that it lacks."""
+    if isinstance(value, dict):
+        parts = keyword(schema, "properties")
+        described = {name: part[name] for part in parts for name in part}
+        for name in value:
+            meanings = [keyword(part[name], "description") for part in parts if name in part]
+            assert any(meanings), f"{name} is sent but not described"
+        return {name: as_described(value[name], described[name], encoding) for name in value}
+    if encoding == "msgpack" and keyword(schema, "x-msgpack"):
+        return [list(row) for row in struct.iter_unpack("<7f", value)]
+    if isinstance(value, list):
+        return [as_described(item, keyword(schema, "items")[0], encoding) for item in value]
+    return value
+
+
+def checked_type(payload, encoding):
+    message = json.loads(payload) if encoding == "json" else msgpack.unpackb(payload)
+    schema = SENT[message["type"]]
+    Draft7Validator(schema).validate(as_described(message, schema, encoding))
+    return message["type"]
+
+
+def test_every_schema_is_sound_and_every_topic_has_one():
+    messages = SPEC["components"]["messages"]
+    for message in messages.values():
+        Draft7Validator.check_schema(message.get("payload", {}))
+    assert set(messages) >= TOPICS
+
+
+def test_a_field_that_is_not_described_is_noticed():
+    synced = {"type": "synced", "station": "desk", "run": "r", "seq": 1, "count": 0}
+    assert checked_type(json.dumps(synced), "json") == "synced"
+    with pytest.raises(AssertionError, match="colour is sent but not described"):
+        checked_type(json.dumps({**synced, "colour": 1}), "json")
+
+
+@pytest.mark.parametrize("encoding", ["msgpack", "json"])
+async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, tmp_path, encoding):
+    (tmp_path / "dot.csv").write_text("stroke,x,y\n0,5,5\n")
+    subscriber = await broker.subscribe()
+    daemon = start_daemon(
+        *("--source", f"replay:{tmp_path}/dot.csv", "--station", "desk"),
+        *("--mqtt", broker.url, "--mqtt-format", encoding, "--mqtt-commands"),
+    )
+    published = await read_until(subscriber, "status", neatener="ready")
+    async with bare_client(daemon, f"format={encoding}&raw=1") as client:
+        page = (await next_of(client, "hello"))["page"]["id"]
+        await client.send(encode({"type": "pen", "points": line().tolist()}))
+        stroke = (await next_of(client, "ink"))["stroke"]
+        published += await read_until(subscriber, "ink", stroke=stroke)
+        fields = {
+            "pen": {"points": line(t_s=1).tolist(), "up": True, "pen": "pen", "tool": "pen"},
+            "erase": {"strokes": [stroke]},
+            "open_page": {"page": page},
+            "set": {"settings": {"neatness": 0.5}},
+            "robot": {"action": "arm"},
+        }
+        for kind, schema in COMMANDS.items():
+            command = {"type": kind, "id": kind, **fields.get(kind, {})}
+            Draft7Validator(schema).validate(command)
+            await client.send(encode(command) if encoding == "msgpack" else json.dumps(command))
+            if kind in ("polish", "robot"):
+                await next_of(client, "error", id=kind, code="unsupported")
+            else:
+                await next_of(client, "ok", id=kind)
+        await client.send(encode({"type": "set", "settings": {}}))
+        await next_of(client, "status", pending=0)
+        for payload in (b'{"type": "undo", "id": 1}', b"nonsense"):
+            broker.publish("inkd/desk/command", payload)
+        published += await read_until(subscriber, "error")
+    daemon.stop()
+    published += await read_until(subscriber, "status", online=False)
+
+    assert {checked_type(frame, encoding) for frame in client.frames} == set(SENT) - {"hover"}
+    assert {checked_type(m["payload"], encoding) for m in published} == set(SENT) - {"hover"}
+    qos = {
+        kind: operation["bindings"]["mqtt"]["qos"]
+        for name, operation in SPEC["operations"].items()
+        if name in ("publish_wet", "publish_dry", "publish_status")
+        for kind in operation["channel"]["messages"]
+    }
+    for message in published:
+        assert message["mqtt_delivery"]["topic"] == f"inkd/desk/{message['type']}"
+        assert message["mqtt_delivery"]["qos"] == qos[message["type"]]
+
+
+@pytest.mark.parametrize("encoding", ["msgpack", "json"])
+def test_hover_is_as_described(encoding):
+    """Only a tablet hovers, so this takes the daemon's path from a tablet's report onwards."""
+    bench = Bench()
+    bench.drain()
+    bench.station.add_pen("tablet").report(Report((1, 2, 0, 0, 0, 0), False, True, "pen"))
+    [message] = bench.drain()
+    assert checked_type(Stamper(bench.hub, encoding).encode(message), encoding) == "hover"
