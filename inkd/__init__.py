@@ -33,7 +33,7 @@ def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
     formats.write(ink, path, full=full)
 
 
-def neaten(ink: Ink, **settings: float) -> Ink:
+def neaten(ink: Ink, *, polish: bool = False, **settings: float) -> Ink:
     """What the daemon would finally publish for this ink, starting from nothing.
 
     The settings are those of `inkd beautify`, such as `neatness=0.5`.
@@ -41,4 +41,4 @@ def neaten(ink: Ink, **settings: float) -> Ink:
     from inkd.pipeline.neaten_ink import neaten_ink
     from inkd.pipeline.settings import Settings
 
-    return neaten_ink(ink, Settings().changed(settings))
+    return neaten_ink(ink, Settings().changed(settings), polish=polish)

@@ -77,15 +77,19 @@ class Hand:
         self._track[:, first : first + columns] = track
         self._words[first : first + columns] = place
         self._index.add(track, place)
-        self._index.note_distances(best_distances)
+        if best_distances:
+            self._index.note_distances(best_distances)
         return range(place, place + columns)
 
     def forget(self, places: range) -> None:
         kept = np.arange(max(places.start, self.oldest_place), places.stop)
         self._words[kept % TRACK_COLUMNS] = -1
 
-    def moves_to_means(self, track: Floats) -> tuple[Rows, list[float]]:
-        """Each point's move, and each token's distance to its nearest fellow."""
+    def moves_to_means(self, track: Floats, own_place: int = -1) -> tuple[Rows, list[float]]:
+        """Each point's move, and each token's distance to its nearest fellow.
+
+        A word that has been learned, at `own_place`, is not its own fellow.
+        """
         index = self._index
         kind, trust = index.kind, index.trust
         middles = spread_middles(track, kind.query_stride)
@@ -93,7 +97,7 @@ class Hand:
         places = cells.nearest(index.cells, descriptors, kind.fellows, self.oldest_place + PAD)
         columns = places % TRACK_COLUMNS
         words = self._words[columns]
-        columns[(places < 0) | (words < 0)] = -1
+        columns[(places < 0) | (words < 0) | (words == own_place)] = -1
         words = np.sort(words, axis=None).searchsorted(words)
 
         window = kind.window

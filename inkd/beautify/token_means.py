@@ -1,21 +1,27 @@
 """Token means over a stream of strokes: words are gathered, neatened, settled and learned."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from inkd.beautify.hand import Hand
 from inkd.beautify.layout import WordGaps, is_drawing, measure, touches
 from inkd.beautify.scale import WritingScale
-from inkd.beautify.word import Word
+from inkd.beautify.word import Word, WrittenWord, rewritten
 from inkd_protocols.ink import Rows
 
 TOUCH_UNITS = 0.3
+# Ink no larger than this, by itself, is a tap: no model for anything.
+TAP_UNITS = 0.3
+# A word's own unit may be an early guess. Within this ratio, the present one is better.
+SAME_SIZE = 1.5
 
 
 class Revision(NamedTuple):
     stroke_id: str
     samples: Rows
     final: bool
+    is_drawing: bool = False
 
 
 class TokenMeans:
@@ -24,7 +30,10 @@ class TokenMeans:
     Drafts change nothing, so the final ink does not depend on whether they were asked for.
     """
 
-    def __init__(self, neatness: float) -> None:
+    def __init__(
+        self, neatness: float, finished: Callable[[WrittenWord], None] | None = None
+    ) -> None:
+        self._finished = finished
         self.neatness = neatness
         self.hand = Hand()
         self._scale = WritingScale()
@@ -35,8 +44,6 @@ class TokenMeans:
 
     def add(self, pen: str, stroke_id: str, samples: Rows) -> list[Revision]:
         """Returns the strokes that this one makes final."""
-        if self.neatness == 0:
-            return [*self.release(pen), Revision(stroke_id, samples, True)]
         box, length_mm = measure(samples)
         unit_mm = self._scale.unit_mm
         drawing = self._drawings.get(pen)
@@ -44,9 +51,9 @@ class TokenMeans:
             self._scale.note_drawing()
             revisions = self.release(pen)
             self._drawings[pen] = samples
-            return [*revisions, Revision(stroke_id, samples, True)]
+            return [*revisions, Revision(stroke_id, samples, True, is_drawing=True)]
         if drawing is not None and touches(samples, drawing, TOUCH_UNITS * unit_mm):
-            return [Revision(stroke_id, samples, True)]
+            return [Revision(stroke_id, samples, True, is_drawing=True)]
 
         revisions = []
         word = self._words.get(pen)
@@ -75,12 +82,33 @@ class TokenMeans:
         """Settles the pen's word and learns it."""
         revisions = self.settle(pen)
         self._drawings.pop(pen, None)
-        if (word := self._words.pop(pen, None)) is not None and word.track is not None:
-            places = self.hand.learn(word.track, word.best_distances)
-            self._learned.update(dict.fromkeys(word.stroke_ids, places))
-            while next(iter(self._learned.values())).stop <= self.hand.oldest_place:
-                self._learned.popitem(last=False)
+        word = self._words.pop(pen, None)
+        if word is None or self.neatness == 0:
+            return revisions
+        if max(word.box.width, word.box.height) > TAP_UNITS * self._scale.unit_mm:
+            self._learn(word)
+            if self._finished:
+                self._finished(word.written)
         return revisions
+
+    def recall(self, written: WrittenWord) -> None:
+        """Learns a word from an earlier day, whose size says nothing about today's."""
+        self._learn(rewritten(written, written.unit_mm))
+
+    def redo(self, written: WrittenWord) -> list[tuple[str, Rows]]:
+        """A finished word's strokes, neatened with all that has been learned since."""
+        unit_mm = self._scale.unit_mm
+        if not 1 / SAME_SIZE < unit_mm / written.unit_mm < SAME_SIZE:
+            unit_mm = written.unit_mm
+        places = self._learned.get(written.stroke_ids[0])
+        word = rewritten(written, unit_mm, places.start if places else -1)
+        return word.draft(self.hand, self.neatness)
+
+    def _learn(self, word: Word) -> None:
+        places = self.hand.learn(word.track, word.best_distances)
+        self._learned.update(dict.fromkeys(word.stroke_ids, places))
+        while next(iter(self._learned.values())).stop <= self.hand.oldest_place:
+            self._learned.popitem(last=False)
 
     def release_all(self) -> list[Revision]:
         return [revision for pen in list(self._words) for revision in self.release(pen)]

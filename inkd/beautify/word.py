@@ -7,8 +7,8 @@ import numpy as np
 from inkd.beautify.curve import fair_curve
 from inkd.beautify.field import displace, follow_settled, knit
 from inkd.beautify.hand import Hand
-from inkd.beautify.kernel import Floats
-from inkd.beautify.layout import Box
+from inkd.beautify.kernel import Floats, Integers
+from inkd.beautify.layout import Box, measure
 from inkd.beautify.tokens import lay_track
 from inkd_protocols.ink import Rows
 
@@ -25,12 +25,21 @@ class Curve(NamedTuple):
     points: Rows
 
 
+class WrittenWord(NamedTuple):
+    """A finished word as the pen wrote it: all that is needed to learn it or to redo it."""
+
+    stroke_ids: list[str]
+    strokes: list[Rows]
+    unit_mm: float
+
+
 class Word:
-    def __init__(self, box: Box) -> None:
+    def __init__(self, box: Box, own_place: int = -1) -> None:
         self.box = box
+        self._own_place = own_place
         self.stroke_ids: list[str] = []
         self.settled = 0  # strokes that are final
-        self.track: Floats | None = None
+        self._track: Floats | None = None
         self.best_distances: list[float] = []
         self._raw: list[Rows] = []
         self._curves: list[Curve] = []
@@ -47,6 +56,16 @@ class Word:
     def has_draft(self) -> bool:
         return self._draft is not None
 
+    @property
+    def written(self) -> WrittenWord:
+        return WrittenWord(self.stroke_ids, self._raw, self._unit_mm)
+
+    @property
+    def track(self) -> Floats:
+        if self._track is None:
+            self._track = lay_track(*self._joined_points(), self._unit_mm)
+        return self._track
+
     def add(self, stroke_id: str, samples: Rows, box: Box, unit_mm: float) -> None:
         self.box = self.box.joined(box)
         self.stroke_ids.append(stroke_id)
@@ -56,7 +75,7 @@ class Word:
         for raw in self._raw[len(self._curves) :]:
             self._curves.append(Curve(*fair_curve(raw, self._unit_mm)))
             self._points += len(self._curves[-1].points)
-        self._draft = None
+        self._draft = self._track = None
 
     def draft(self, hand: Hand, neatness: float) -> list[tuple[str, Rows]]:
         """The strokes that are not final, as they would be if the word ended here."""
@@ -70,11 +89,17 @@ class Word:
         self.settled, self._settled_moves, self._draft = len(self._raw), self._moves, []
         return strokes
 
+    def _joined_points(self) -> tuple[Rows, Integers]:
+        """All the points, and where each stroke's end."""
+        points = [curve.points for curve in self._curves]
+        return np.concatenate(points), np.cumsum([len(own) for own in points])
+
     def _neaten(self, hand: Hand, neatness: float) -> list[Rows]:
-        points = np.concatenate([curve.points for curve in self._curves])
-        ends = np.cumsum([len(curve.points) for curve in self._curves])
-        self.track = lay_track(points, ends, self._unit_mm)
-        moves, self.best_distances = hand.moves_to_means(self.track)
+        if neatness == 0:
+            self._moves = np.zeros((self._points, 2))
+            return self._raw[self.settled :]
+        points, ends = self._joined_points()
+        moves, self.best_distances = hand.moves_to_means(self.track, self._own_place)
         strength = neatness / FULL_NEATNESS
         share = min(strength, 1.0)
         longest_mm = CAP_UNITS * self._unit_mm * max(strength, 1.0)
@@ -90,3 +115,11 @@ class Word:
                 strict=True,
             )
         ]
+
+
+def rewritten(written: WrittenWord, unit_mm: float, own_place: int = -1) -> Word:
+    boxes = [measure(samples)[0] for samples in written.strokes]
+    word = Word(boxes[0], own_place)
+    for stroke_id, samples, box in zip(written.stroke_ids, written.strokes, boxes, strict=True):
+        word.add(stroke_id, samples, box, unit_mm)
+    return word

@@ -12,7 +12,7 @@ from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke
 _PEN = "file"
 
 
-def neaten_ink(ink: Ink, settings: Settings) -> Ink:
+def neaten_ink(ink: Ink, settings: Settings, *, polish: bool = False) -> Ink:
     """The same strokes in the same order. Eraser strokes pass through."""
     neatener, pen = Neatener(settings), PenState()
     revisions: list[Revision] = []
@@ -31,6 +31,8 @@ def neaten_ink(ink: Ink, settings: Settings) -> Ink:
         if number not in pieces:
             raise InkError(f"stroke {number} has no sample with a finite position and time")
     revisions += neatener.release(_PEN)
+    if polish:
+        revisions += neatener.polish(revision.stroke_id for revision in revisions)
     neat = {revision.stroke_id: revision.samples for revision in revisions}
     return [
         Stroke(_join([neat[piece] for piece in pieces[number]])) if number in pieces else stroke

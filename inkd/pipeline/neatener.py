@@ -1,18 +1,28 @@
 """Joins the stages that turn finished strokes into neat ones, for the daemon and for files."""
 
+from collections import deque
+from collections.abc import Iterable
+
 from inkd.beautify.token_means import Revision as Revision
 from inkd.beautify.token_means import TokenMeans
+from inkd.beautify.word import WrittenWord as WrittenWord
 from inkd.pipeline.refiner import PAUSE_S
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Rows, T
+
+# As many as a file may hold. Older ink can no longer be polished.
+POLISHABLE_SAMPLES = 5_000_000
 
 
 class Neatener:
     """Does what a `Refiner` is asked. Each method returns the revisions that follow."""
 
     def __init__(self, settings: Settings) -> None:
-        self._means = TokenMeans(settings.neatness)
+        self._means = TokenMeans(settings.neatness, self._keep)
         self._lifted_s: dict[str, float] = {}
+        self._words: deque[WrittenWord] = deque()
+        self._kept_samples = 0
+        self._unsaved: deque[WrittenWord] = deque(maxlen=10_000)
 
     @property
     def stored_tokens(self) -> int:
@@ -43,7 +53,36 @@ class Neatener:
     def forget(self, stroke_ids: list[str]) -> list[Revision]:
         return self._means.forget(stroke_ids)
 
-    def start_over(self) -> list[Revision]:
-        revisions = self._means.release_all()
-        self._means = TokenMeans(self._means.neatness)
+    def polish(self, stroke_ids: Iterable[str]) -> list[Revision]:
+        """Redoes the words that these strokes belong to, with all that has been learned."""
+        revisions, wanted = self._means.release_all(), set(stroke_ids)
+        for word in self._words:
+            if wanted.intersection(word.stroke_ids):
+                revisions += [Revision(*stroke, True) for stroke in self._means.redo(word)]
         return revisions
+
+    def recall(self, words: Iterable[WrittenWord]) -> None:
+        """Learns stored words, oldest first."""
+        for word in words:
+            self._means.recall(word)
+
+    def take_learned(self) -> list[WrittenWord]:
+        """The words learned since the last call, for whoever stores the hand."""
+        words = list(self._unsaved)
+        self._unsaved.clear()
+        return words
+
+    def start_over(self) -> list[Revision]:
+        """For another writer: the hand is forgotten, and its ink is no longer polished."""
+        revisions = self._means.release_all()
+        self._means = TokenMeans(self._means.neatness, self._keep)
+        self._words.clear()
+        self._kept_samples = 0
+        return revisions
+
+    def _keep(self, word: WrittenWord) -> None:
+        self._unsaved.append(word)
+        self._words.append(word)
+        self._kept_samples += sum(map(len, word.strokes))
+        while self._kept_samples > POLISHABLE_SAMPLES:
+            self._kept_samples -= sum(map(len, self._words.popleft().strokes))

@@ -1,0 +1,1 @@
+"""Straight lines and even spacing, for running text only."""
