@@ -35,7 +35,7 @@ PLAUSIBLE = {
 }
 KINDS = ["erase", "undo", "redo", "new_page", "open_page", "resume", "set", "sync", "robot"]
 PENS = st.fixed_dictionaries(
-    {"type": st.just("pen"), "points": SAMPLES},
+    {"type": st.just("pen"), "points": SAMPLES | st.binary(min_size=23, max_size=25)},
     optional={name: PLAUSIBLE[name] for name in ("up", "tool")},
 )
 MAPS = st.fixed_dictionaries(

@@ -16,10 +16,10 @@ TOLERANCE_MM = 0.01
 
 
 def synthetic_page():
-    """Two lines with a pause between them, in which the first becomes final."""
+    """With pauses, some within a word, which make strokes final early."""
     ink = write_text("the little hen and the kitten\n" * 2, seed=5)
-    for stroke in ink[len(ink) // 2 :]:
-        stroke.samples[:, 2] += 2
+    for number, stroke in enumerate(ink):
+        stroke.samples[:, 2] += number // 5
     return ink
 
 
