@@ -1,0 +1,72 @@
+"""Labelled recordings as pages, for checks that follow a word or a character through inkd."""
+
+import gzip
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkd_protocols.ink import Ink, Stroke, T
+from tests.ink_makers import path_of
+from tests.shared_data import imadoc_page
+
+Line = NDArray[np.complex128]  # one stroke, as x + iy with y down
+Glyph = list[Line]
+
+
+class Item(NamedTuple):
+    label: str
+    strokes: list[int]
+
+
+class Page(NamedTuple):
+    writer: str
+    ink: Ink
+    items: list[Item]
+
+
+def writer_of(file: Path) -> str:
+    return file.name.split(".")[0]
+
+
+def word_page(file: Path, sentences: int | None = None) -> Page:
+    """An imadoc writer's sentences as they were written."""
+    items, first = [], 0
+    for record in _records(file)[:sentences]:
+        items += [Item(word, [first + n for n in own]) for word, own in record["words"] if own]
+        first += len(record["strokes"])
+    return Page(writer_of(file), imadoc_page(writer_of(file), sentences), items)
+
+
+def characters(file: Path) -> dict[str, list[Glyph]]:
+    """A digilets writer's instances of each character, in mm."""
+    glyphs = defaultdict(list)
+    for record in _records(file):
+        strokes = [np.array(stroke, float)[:, :2] @ [1, 1j] for stroke in record["strokes"]]
+        glyphs[record["label"]].append(strokes)
+    return glyphs
+
+
+def glyph_of(item: Item, ink: Ink) -> Glyph:
+    return [path_of(ink[number]) for number in item.strokes]
+
+
+def at_own_times(raw: Ink, neat: Ink) -> Ink:
+    """The neat ink without the rows that were added, so that rows correspond."""
+    return [
+        Stroke(np.column_stack([np.interp(a[:, T], b[:, T], column) for column in b.T]))
+        for a, b in ((old.samples, new.samples) for old, new in zip(raw, neat, strict=True))
+    ]
+
+
+def evenly(line: Line, step: float) -> Line:
+    along = np.append(0, np.abs(np.diff(line)).cumsum())
+    return np.interp(np.linspace(0, along[-1], int(along[-1] / step) + 2), along, line)
+
+
+def _records(file: Path) -> list[dict[str, Any]]:
+    with gzip.open(file, "rt") as lines:
+        return [json.loads(line) for line in lines]
