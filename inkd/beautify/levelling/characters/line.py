@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from inkd.beautify.layout import Box
-from inkd.beautify.levelling.character_cells import (
+from inkd.beautify.levelling.characters.cells import (
     TOUCHING,
     Cell,
     Grid,
@@ -17,7 +17,7 @@ from inkd.beautify.levelling.character_cells import (
     shifted,
     split,
 )
-from inkd.beautify.levelling.character_runs import OFF_LINE, WIDEST_SPACE, fits_a_character
+from inkd.beautify.levelling.characters.runs import OFF_LINE, WIDEST_SPACE, fits_a_character
 
 MOST_OPEN_STROKES = 96
 CELLS_KEPT = 400

@@ -1,9 +1,9 @@
-"""Levels Chinese and Japanese text: characters are centred on their line and evenly spaced."""
+"""Follows the pen from line to line, and tells characters from all other ink."""
 
 from collections import deque
 
 from inkd.beautify.layout import Box
-from inkd.beautify.levelling.character_cells import (
+from inkd.beautify.levelling.characters.cells import (
     Mark,
     bounds,
     centre,
@@ -11,9 +11,9 @@ from inkd.beautify.levelling.character_cells import (
     split,
     transposed,
 )
-from inkd.beautify.levelling.character_line import Block, Line
-from inkd.beautify.levelling.character_marks import late_mark_shift
-from inkd.beautify.levelling.character_runs import (
+from inkd.beautify.levelling.characters.line import Block, Line
+from inkd.beautify.levelling.characters.marks import late_mark_shift
+from inkd.beautify.levelling.characters.runs import (
     OFF_LINE,
     PROBE_STROKES,
     WIDEST_SPACE,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from inkd.beautify.layout import Box
-from inkd.beautify.levelling.character_cells import Mark, centre, clearance_mm
-from inkd.beautify.levelling.character_line import AIM_SURE, Block, Placed
-from inkd.beautify.levelling.character_runs import fits_a_character
+from inkd.beautify.levelling.characters.cells import Mark, centre, clearance_mm
+from inkd.beautify.levelling.characters.line import AIM_SURE, Block, Placed
+from inkd.beautify.levelling.characters.runs import fits_a_character
 
 # In character heights.
 MARK_REACH = 0.45

@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from inkd.beautify.layout import Box, measure
-from inkd.beautify.levelling.character_cells import (
+from inkd.beautify.levelling.characters.cells import (
     Cell,
     Grid,
     Mark,
