@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inkd.cli.batch import Facts, Outputs, for_each
-from inkd.cli.options import Callback, neatening_options
+from inkd.cli.options import Callback, neatening_options, setting
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -53,7 +53,8 @@ def convert(**file_options: Any) -> None:
 @click.command()
 @_file_options
 @neatening_options
-def beautify(settings: "Settings", **file_options: Any) -> None:
+@setting("--polish", is_flag=True, help="Redo earlier ink with what later ink has taught.")
+def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
     """Make the handwriting in files neater.
 
     The result is what the daemon would finally publish. Each file starts from nothing, and
@@ -68,7 +69,7 @@ def beautify(settings: "Settings", **file_options: Any) -> None:
     def neaten(ink: "Ink") -> "Ink":
         from inkd.pipeline.neaten_ink import neaten_ink
 
-        return neaten_ink(ink, settings)
+        return neaten_ink(ink, settings, polish=polish)
 
     _rewrite(neaten, **file_options)
 

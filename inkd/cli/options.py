@@ -34,7 +34,7 @@ def neatening_options(command: Callback) -> Callback:
     """Gives the command one argument, `settings`, in place of these options."""
 
     @strength("neatness", "How far writing moves toward its means; 0 leaves it as written.")
-    @strength("level", "Levelling of lines. Only 0, for none, is accepted.")
+    @strength("level", "How far lines of text are straightened and spaced; 0 is off.")
     @click.option(
         "--config",
         envvar="INKD_CONFIG",

@@ -12,7 +12,7 @@ from inkd_protocols.errors import InkError
 @dataclass(frozen=True, slots=True)
 class Settings:
     neatness: float = 0.7
-    level: float = 0.0
+    level: float = 1.0
     smoothing: float = 0.5
 
     def __post_init__(self) -> None:
@@ -20,8 +20,6 @@ class Settings:
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
                 raise InkError(f"{name} must be a number from 0 to 1, not {reprlib.repr(value)}")
-        if self.level:
-            raise InkError("this release cannot level lines: level must be 0")
 
     def as_map(self) -> dict[str, float]:
         return dataclasses.asdict(self)
