@@ -1,15 +1,18 @@
 """What has been learned of one hand: its raw words, and their tokens in clusters. Bounded."""
 
+import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
 from inkd.beautify import cells
 from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.matching import match
-from inkd.beautify.means import Trust, blend, mean_moves, weigh_fellows
+from inkd.beautify.means import CONFIDENCE, Trust, blend, mean_moves, weigh_fellows
 from inkd.beautify.tokens import (
     DIMENSIONS,
+    DOWN,
     PAD,
     TRACK_ROWS,
     TokenKind,
@@ -24,7 +27,42 @@ TRACK_COLUMNS = 700_000
 DISTANCES_KEPT = 200
 
 WORD_TOKENS = token_kind(points=89, query_stride=12, store_stride=2, fellows=16)
-WORD_TRUST = Trust(reach=0.28, medians=1.9, bests=1.6, whole_word=0.25, local=1.7, own_weight=0.5)
+WORD_TRUST = Trust(
+    reach=0.28,
+    quantile=0.5,
+    usuals=1.9,
+    bests=1.6,
+    whole_word=0.25,
+    local=1.7,
+    own_weight=0.5,
+    stitches=8,
+)
+LETTER_TOKENS = token_kind(points=29, query_stride=8, store_stride=2, fellows=8)
+# Letters recur long before words do, so their closest matches are the first sign of a steady hand.
+LETTER_TRUST = Trust(
+    reach=0.26,
+    quantile=0.03,
+    usuals=2.8,
+    bests=1.6,
+    whole_word=0.0,
+    local=1.7,
+    own_weight=1.0,
+    stitches=1,
+)
+# With less doubt than this left by the word tokens, letter tokens are not looked up.
+WORTH_ASKING = 0.15
+# Until this many words are known, the nearest token is mostly another word, and reach is short.
+FIRST_WORDS = 30
+
+
+class Nearness(NamedTuple):
+    """Each token's distance to its nearest fellow."""
+
+    by_word: list[float]
+    by_letter: list[float]
+
+
+UNMATCHED = Nearness([], [])
 
 
 class TokenIndex:
@@ -35,7 +73,8 @@ class TokenIndex:
         self.trust = trust
         self.cells = cells.new_cells(DIMENSIONS)
         self.frames = np.zeros((TRACK_COLUMNS, 3), np.float32)
-        self.reach = trust.reach
+        # A steady writer gets a short reach, so that look-alikes stay apart.
+        self.unsteadiness = math.inf
         self._best_distances: deque[float] = deque(maxlen=DISTANCES_KEPT)
 
     def add(self, track: Floats, place: int) -> None:
@@ -45,10 +84,11 @@ class TokenIndex:
         cells.insert(self.cells, descriptors, place + middles)
 
     def note_distances(self, best: list[float]) -> None:
-        """A steady writer gets a short reach, so that look-alikes stay apart."""
-        self._best_distances.extend(best)
-        median = sorted(self._best_distances)[len(self._best_distances) // 2]
-        self.reach = min(self.trust.reach, self.trust.medians * median + 1e-3)
+        if best:
+            self._best_distances.extend(best)
+            ranked = sorted(self._best_distances)
+            usual = ranked[int(self.trust.quantile * len(ranked))]
+            self.unsteadiness = self.trust.usuals * usual + 1e-3
 
 
 class Hand:
@@ -60,6 +100,9 @@ class Hand:
         self._words: Integers = np.zeros(TRACK_COLUMNS, np.int64)
         self._next_place = 0
         self._index = TokenIndex(WORD_TOKENS, WORD_TRUST)
+        self._letters = TokenIndex(LETTER_TOKENS, LETTER_TRUST)
+        self._words_learned = 0
+        self._reach = 1e-3
 
     @property
     def tokens(self) -> int:
@@ -69,30 +112,46 @@ class Hand:
     def oldest_place(self) -> int:
         return max(self._next_place - TRACK_COLUMNS, 0)
 
-    def learn(self, track: Floats, best_distances: list[float]) -> range:
+    def learn(self, track: Floats, nearness: Nearness) -> range:
         """Returns the word's places, to forget it by."""
         columns, room = track.shape[1], TRACK_COLUMNS - self._next_place % TRACK_COLUMNS
         place = self._next_place + (room if columns > room else 0)
         first, self._next_place = place % TRACK_COLUMNS, place + columns
         self._track[:, first : first + columns] = track
         self._words[first : first + columns] = place
-        self._index.add(track, place)
-        if best_distances:
-            self._index.note_distances(best_distances)
+        for index, best in zip((self._index, self._letters), nearness, strict=True):
+            index.add(track, place)
+            index.note_distances(best)
+        self._words_learned += 1
+        experience = WORD_TRUST.reach * (1 + self._words_learned / FIRST_WORDS) / 2
+        self._reach = min(self._index.unsteadiness, self._letters.unsteadiness, experience)
         return range(place, place + columns)
 
     def forget(self, places: range) -> None:
         kept = np.arange(max(places.start, self.oldest_place), places.stop)
         self._words[kept % TRACK_COLUMNS] = -1
 
-    def moves_to_means(self, track: Floats, own_place: int = -1) -> tuple[Rows, list[float]]:
-        """Each point's move, and each token's distance to its nearest fellow.
+    def moves_to_means(self, track: Floats, own_place: int = -1) -> tuple[Rows, Nearness]:
+        """Each point's move: by word tokens, and by letter tokens where those found little.
 
         A word that has been learned, at `own_place`, is not its own fellow.
         """
-        index = self._index
+        middles = spread_middles(track, self._index.kind.query_stride)
+        moves, by_word = self._moves(self._index, track, middles, own_place)
+        doubt = (1 - moves[:, CONFIDENCE:]) ** 2
+        middles = spread_middles(track, self._letters.kind.query_stride)
+        # Each middle's nearest point on the page: the track also has points in the air.
+        points = track[DOWN].cumsum(dtype=np.int64)[middles] - 1
+        middles = middles[doubt[points, 0] > WORTH_ASKING]
+        if not len(middles):
+            return moves, Nearness(by_word, [])
+        letter_moves, by_letter = self._moves(self._letters, track, middles, own_place)
+        return moves + doubt * letter_moves, Nearness(by_word, by_letter)
+
+    def _moves(
+        self, index: TokenIndex, track: Floats, middles: Integers, own_place: int
+    ) -> tuple[Rows, list[float]]:
         kind, trust = index.kind, index.trust
-        middles = spread_middles(track, kind.query_stride)
         descriptors, frames = describe(track, middles, kind)
         places = cells.nearest(index.cells, descriptors, kind.fellows, self.oldest_place + PAD)
         columns = places % TRACK_COLUMNS
@@ -100,11 +159,10 @@ class Hand:
         columns[(places < 0) | (words < 0) | (words == own_place)] = -1
         words = np.sort(words, axis=None).searchsorted(words)
 
-        window = kind.window
+        window, reach = kind.window, min(trust.reach, self._reach)
         matches = match(track, middles, frames, self._track, columns, index.frames, window)
         distances = matches.distances
-        weights, reaches = weigh_fellows(
-            track, middles, window, distances, words, index.reach, trust
-        )
+        weights, reaches = weigh_fellows(track, middles, window, distances, words, reach, trust)
         moves = mean_moves(track, middles, frames, window, matches, weights, reaches, trust)
-        return blend(track, middles, window, moves), distances.min(axis=1).tolist()
+        moves = blend(track, middles, window, moves, trust.stitches)
+        return moves, distances.min(axis=1).tolist()

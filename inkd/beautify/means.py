@@ -13,8 +13,7 @@ from inkd_protocols.ink import Rows
 # A token with less ink than this many points shows less, so its fellows must be closer.
 _FULL_EVIDENCE = 40.0
 _WHOLE_WORD_POINTS = 60.0
-_MISFIT, _CONFIDENCE = 2, 2
-_STITCH_ROUNDS = 8
+_MISFIT, CONFIDENCE = 2, 2
 # Where the summed confidence is about this low, half of the move is made.
 _DOUBT = 0.05
 
@@ -23,11 +22,13 @@ class Trust(NamedTuple):
     """Which fellows count. Their weight falls steeply at a distance called the reach."""
 
     reach: float  # at most
-    medians: float  # and at most this many times the writer's usual best distance
+    quantile: float  # this one of recent tokens' best distances is the writer's usual
+    usuals: float  # the reach is at most this many times that
     bests: float  # and at most this many times the token's own best distance
     whole_word: float  # the share that it grows by for a fellow that fits all along the word
     local: float  # a fellow loses its say where its misfit is this many reaches
     own_weight: float
+    stitches: int  # rounds of blending; after the first, means slide to agree
 
 
 @kernel
@@ -100,7 +101,7 @@ def mean_moves(
             move[PX, i] /= totals[i]
             move[PY, i] /= totals[i]
             visible = 0.05 + track[DOWN, first + i]
-            move[_CONFIDENCE, i] = window[i] ** 2 * visible * (1 - trust.own_weight / totals[i])
+            move[CONFIDENCE, i] = window[i] ** 2 * visible * (1 - trust.own_weight / totals[i])
         _restore_size(track, first, frames[token], window, mean_size / total, move)
     return moves
 
@@ -138,7 +139,7 @@ def _restore_size(
 
 
 @kernel
-def blend(track: Floats, middles: Integers, window: Floats, moves: Floats) -> Rows:
+def blend(track: Floats, middles: Integers, window: Floats, moves: Floats, rounds: int) -> Rows:
     """For each point on the page, its move and the confidence in it, from 0 to 1.
 
     Each mean is anchored at its token's own centroid, so nothing drifts. A few rounds then slide
@@ -146,31 +147,31 @@ def blend(track: Floats, middles: Integers, window: Floats, moves: Floats) -> Ro
     """
     size, tokens = len(window), len(middles)
     blended, shifts = np.empty((4, track.shape[1])), np.zeros((tokens, 2))
-    for _ in range(_STITCH_ROUNDS):
+    for _ in range(rounds):
         blended[:] = 0
         for token in range(tokens):
             part, move = blended[:, middles[token] - size // 2 :], moves[token]
             for i in range(size):
-                part[PX, i] += move[_CONFIDENCE, i] * (move[PX, i] + shifts[token, PX])
-                part[PY, i] += move[_CONFIDENCE, i] * (move[PY, i] + shifts[token, PY])
-                part[_CONFIDENCE, i] += move[_CONFIDENCE, i]
+                part[PX, i] += move[CONFIDENCE, i] * (move[PX, i] + shifts[token, PX])
+                part[PY, i] += move[CONFIDENCE, i] * (move[PY, i] + shifts[token, PY])
+                part[CONFIDENCE, i] += move[CONFIDENCE, i]
                 part[3, i] += window[i] ** 2
         for row in (PX, PY):
             for column in range(track.shape[1]):
-                blended[row, column] /= blended[_CONFIDENCE, column] + _DOUBT
+                blended[row, column] /= blended[CONFIDENCE, column] + _DOUBT
         for token in range(tokens):
             part, move = blended[:, middles[token] - size // 2 :], moves[token]
             x, y, total = 0.0, 0.0, 1e-6
             for i in range(size):
-                x += move[_CONFIDENCE, i] * (part[PX, i] - move[PX, i])
-                y += move[_CONFIDENCE, i] * (part[PY, i] - move[PY, i])
-                total += move[_CONFIDENCE, i]
+                x += move[CONFIDENCE, i] * (part[PX, i] - move[PX, i])
+                y += move[CONFIDENCE, i] * (part[PY, i] - move[PY, i])
+                total += move[CONFIDENCE, i]
             shifts[token, PX], shifts[token, PY] = x / total, y / total
 
     result, point = np.empty((int(track[DOWN].sum()), 3)), 0
     for column in range(track.shape[1]):
         if track[DOWN, column]:
             result[point, PX], result[point, PY] = blended[PX, column], blended[PY, column]
-            result[point, _CONFIDENCE] = min(blended[_CONFIDENCE, column] / blended[3, column], 1)
+            result[point, CONFIDENCE] = min(blended[CONFIDENCE, column] / blended[3, column], 1)
             point += 1
     return result

@@ -105,7 +105,7 @@ class TokenMeans:
         return word.draft(self.hand, self.neatness)
 
     def _learn(self, word: Word) -> None:
-        places = self.hand.learn(word.track, word.best_distances)
+        places = self.hand.learn(word.track, word.nearness)
         self._learned.update(dict.fromkeys(word.stroke_ids, places))
         while next(iter(self._learned.values())).stop <= self.hand.oldest_place:
             self._learned.popitem(last=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkd.beautify.curve import fair_curve
 from inkd.beautify.field import displace, follow_settled, knit
-from inkd.beautify.hand import Hand
+from inkd.beautify.hand import UNMATCHED, Hand
 from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.layout import Box, measure
 from inkd.beautify.tokens import lay_track
@@ -40,7 +40,7 @@ class Word:
         self.stroke_ids: list[str] = []
         self.settled = 0  # strokes that are final
         self._track: Floats | None = None
-        self.best_distances: list[float] = []
+        self.nearness = UNMATCHED
         self._raw: list[Rows] = []
         self._curves: list[Curve] = []
         self._unit_mm = 0.0
@@ -99,7 +99,7 @@ class Word:
             self._moves = np.zeros((self._points, 2))
             return self._raw[self.settled :]
         points, ends = self._joined_points()
-        moves, self.best_distances = hand.moves_to_means(self.track, self._own_place)
+        moves, self.nearness = hand.moves_to_means(self.track, self._own_place)
         strength = neatness / FULL_NEATNESS
         share = min(strength, 1.0)
         longest_mm = CAP_UNITS * self._unit_mm * max(strength, 1.0)

@@ -63,9 +63,8 @@ def test_neatness_sets_how_far_ink_moves_and_zero_is_not_at_all():
 
 def test_neat_writing_stays_as_it_is():
     ink = write_text(DEMO_TEXT, sloppiness=0)
-    later = len(ink) // 2
 
-    assert np.percentile(gaps_mm(ink[later:], neaten(ink)[later:]), 99) < 0.2
+    assert moved_mm(ink, neaten(ink)) < 0.2
 
 
 def test_a_page_does_not_drift_or_shrink():
