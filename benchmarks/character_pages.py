@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkd.beautify.levelling.characters import CharacterLines
-from inkd_protocols.ink import SAMPLE_COLUMNS, Rows
+from tests.ink_makers import stroke_of
 
 Curve = NDArray[np.complex128]  # x + iy
 Glyph = list[Curve]
@@ -29,6 +30,10 @@ class Page:
     @property
     def glyphs(self) -> list[Glyph]:
         return [glyph for line in self.lines for glyph in line]
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for glyph in self.glyphs for curve in glyph]
 
 
 def middle(glyph: Glyph) -> complex:
@@ -72,34 +77,38 @@ def compose(
     return page
 
 
-def samples_of(curve: Curve, start_s: float = 0.0) -> Rows:
-    samples = np.zeros((len(curve), SAMPLE_COLUMNS))
-    samples[:, 0], samples[:, 1], samples[:, 3] = curve.real, curve.imag, 0.5
-    samples[:, 2] = start_s + 0.008 * np.arange(len(curve))
-    return samples
+def shifts_of(curves: Sequence[Curve], strength: float = 1.0) -> list[complex]:
+    leveller, shifts_mm = CharacterLines(strength), {}
+    for number, curve in enumerate(curves):
+        shifts_mm |= leveller.add(str(number), stroke_of(curve).samples, False)
+    shifts_mm |= leveller.finish()
+    return [shifts_mm.get(str(number), 0j) for number in range(len(curves))]
 
 
-def write(
-    page: Page, rests_after: frozenset[int] = frozenset(), aims_at_shown: bool = False
-) -> list[complex]:
-    """Where each stroke ends up, from its place on the page. Rests follow the strokes numbered.
+def write(page: Page, rest_odds: float = 0.0, aims_at_shown: bool = False) -> list[complex]:
+    """Where each stroke ends up, from its place on the page. The pen rests after some strokes.
 
-    A writer who aims at shown ink goes on, after a rest, from where the last stroke now is.
+    A writer who aims at shown ink lines a character up with the last that has moved, and adds
+    each stroke to the one before it, wherever that now is.
     """
-    leveller = CharacterLines(1.0)
-    placements: dict[str, complex] = {}
+    leveller, rng = CharacterLines(1.0), np.random.default_rng(0)
+    shifts_mm: dict[str, complex] = defaultdict(complex)
     aims: list[complex] = []
     for line in page.lines:
-        aim = 0j
-        for curve in (curve for glyph in line for curve in glyph):
-            number = len(aims)
-            aims.append(aim)
-            placements |= leveller.add(str(number), samples_of(curve + aim), False)
-            if number in rests_after:
-                placements |= leveller.rest()
-                aim += aims_at_shown * placements.get(str(number), 0j)
-    placements |= leveller.rest()
-    return [aim + placements.get(str(number), 0j) for number, aim in enumerate(aims)]
+        first = len(aims)
+        for glyph in line:
+            moved = [n for n in range(first, len(aims)) if shifts_mm[str(n)]]
+            aim = aims[moved[-1]] + shifts_mm[str(moved[-1])] if moved else 0j
+            aim = aims_at_shown * (aim.real if page.is_column else 1j * aim.imag)
+            for curve in glyph:
+                name = str(len(aims))
+                aims.append(aim)
+                shifts_mm.update(leveller.add(name, stroke_of(curve + aim).samples, False))
+                if rng.random() < rest_odds:
+                    shifts_mm.update(leveller.rest())
+                aim += aims_at_shown * shifts_mm[name]
+    shifts_mm.update(leveller.finish())
+    return [aim + shifts_mm[str(number)] for number, aim in enumerate(aims)]
 
 
 def by_glyph(page: Page, shifts_mm: Sequence[complex]) -> list[Curve]:
@@ -123,7 +132,12 @@ def scatters(page: Page, shifts_mm: Sequence[complex] | None = None) -> tuple[fl
     return float(np.mean(off_line)) / page.size_mm, float(np.mean(steps)) / page.size_mm
 
 
-def rests(page: Page, rng: np.random.Generator, between: float, inside: float) -> frozenset[int]:
-    """Rests follow these shares of the characters' last strokes, and of their others."""
-    odds = [p for glyph in page.glyphs for p in [inside] * (len(glyph) - 1) + [between]]
-    return frozenset(np.flatnonzero(rng.random(len(odds)) < odds).tolist())
+def overlaps(page: Page, shifts_mm: Sequence[complex]) -> set[tuple[int, int]]:
+    """The pairs of characters whose boxes overlap."""
+    corners = []
+    for glyph, moves in zip(page.glyphs, by_glyph(page, shifts_mm), strict=True):
+        points = np.concatenate([curve + move for curve, move in zip(glyph, moves, strict=True)])
+        corners.append([[f(points.real), f(points.imag)] for f in (np.min, np.max)])
+    low, high = np.array(corners).transpose(1, 0, 2)
+    reaches = (low[:, None] < high).all(axis=2)
+    return {(a, b) for a, b in np.argwhere(reaches & reaches.T).tolist() if a < b}

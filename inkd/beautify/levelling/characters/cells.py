@@ -27,7 +27,6 @@ class Mark(NamedTuple):
     box: Box
     length_mm: float
     is_brushlike: bool  # open, with few bends, and heading right or down
-    shift_mm: complex | None = None  # once placed
 
     def transposed(self) -> "Mark":
         return self._replace(box=transposed(self.box))
@@ -36,11 +35,6 @@ class Mark(NamedTuple):
 class Cell(NamedTuple):
     box: Box
     marks: list[Mark]
-
-    @property
-    def shift_mm(self) -> complex | None:
-        placed = (mark.shift_mm for mark in reversed(self.marks) if mark.shift_mm is not None)
-        return next(placed, None)
 
 
 @dataclass(slots=True)
@@ -51,6 +45,10 @@ class Grid:
     width_mm: float
     height_mm: float
     pitch_mm: float
+
+    @property
+    def size_mm(self) -> float:
+        return max(self.width_mm, self.height_mm)
 
     def is_small(self, box: Box) -> bool:
         return box.width < SMALL * self.width_mm and box.height < SMALL * self.height_mm
@@ -96,8 +94,8 @@ def parts_of(marks: Sequence[Mark], width_mm: float) -> list[Cell]:
     return parts
 
 
-def split(marks: Sequence[Mark], grid: Grid, before: Box | None = None) -> tuple[list[Cell], float]:
-    """The cells, of which the last may be half written, and how ill they fit the grid, in nats.
+def split(marks: Sequence[Mark], grid: Grid, before: Box | None = None) -> list[Cell]:
+    """The cells, of which the last may be half written.
 
     Every grouping of the parts is weighed, forward and backward, for the odds of each cut.
     """
@@ -136,7 +134,7 @@ def split(marks: Sequence[Mark], grid: Grid, before: Box | None = None) -> tuple
             box = bounds([part.box for part in members])
             cells.append(Cell(box, [mark for part in members for mark in part.marks]))
             first = stop
-    return cells, -math.log(total + 1e-300)
+    return cells
 
 
 class _Group(NamedTuple):

@@ -1,4 +1,8 @@
-"""One row of characters as it is written, or one column, transposed: where each cell goes."""
+"""One row of characters as it is written, or one column, transposed: where each cell goes.
+
+A cell moves only once the next is under way. Until then it may be half written, and nothing
+tells whether a writer would aim the rest at where it was or at where it is shown.
+"""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -19,22 +23,19 @@ from inkd.beautify.levelling.characters.cells import (
 )
 from inkd.beautify.levelling.characters.runs import OFF_LINE, WIDEST_SPACE, fits_a_character
 
-MOST_OPEN_STROKES = 96
 CELLS_KEPT = 400
+GRID_MEMORY = 24  # characters
 
 # In character sizes.
+UNDER_WAY = 0.7
+FULL_SIZE, OVERSIZE = 0.75, 1.45  # of a whole character: punctuation and small kana are smaller
 LEAST_GAP = 0.06
+TAB = 1.8  # what follows a gap this wide may be aligned with something else
 FREE_SHIFT, GREATEST_SHIFT = 0.4, 1.2  # beyond the first, spacing leans back toward the pen
-TELLING_SHIFT = 0.25  # large enough for the next strokes to show which position they aim at
 NUDGE_REACH = 0.5  # a line that starts further than this from its place was meant to
 
 SPACE_PITCHES = 1.45
 NUDGE = 0.6
-GRID_MEMORY = 24  # characters
-
-# In nats, for aiming at shown ink.
-AIM_PRIOR, AIM_SURE, AIM_LIMIT = -2.0, 3.0, 6.0
-WARY_RESTS = 8
 
 
 class Placed(NamedTuple):
@@ -44,9 +45,6 @@ class Placed(NamedTuple):
     @property
     def shown(self) -> Box:
         return shifted(self.written, self.shift_mm)
-
-    def as_shown(self) -> "Placed":
-        return Placed(self.shown, 0j)
 
 
 @dataclass(slots=True)
@@ -59,14 +57,6 @@ class Block:
     steps_seen: int = 3
     line_pitch_mm: float | None = None
     margin_mm: float | None = None
-    aims_at_shown: float = 0.0  # log odds
-    wary_rests: int = 0  # still to come, since the writer last rested inside a character
-
-    def follow(self, earlier: "Block") -> None:
-        """Takes over the writer's habits, and the ink to keep clear of."""
-        self.aims_at_shown, self.wary_rests = earlier.aims_at_shown, earlier.wary_rests
-        if earlier.grid.is_column == self.grid.is_column:
-            self.placed = earlier.placed
 
 
 class Line:
@@ -75,12 +65,9 @@ class Line:
         self.block = block
         self.open_marks = marks
         self._before: Placed | None = None  # the last closed cell
-        self._anchor: Placed | None = None  # the last that was one whole character
-        self._rested_shift_mm = 0j  # of the open cell, until it is clear where the writer aims
-        self._drift_mm = 0j
 
-        cells, _ = split(marks, block.grid)
-        whole = [centre(cell.box).imag for cell in cells if self._is_whole(cell.box)]
+        cells = split(marks, block.grid)
+        whole = [centre(cell.box).imag for cell in cells[:-1] if self._is_whole(cell.box)]
         self.middle_mm = median(whole) if whole else centre(cells[0].box).imag
         self.start_mm = cells[0].box.left
         self._first_shift_mm = self._nudge_to_margin(cells[0].box)
@@ -88,200 +75,106 @@ class Line:
             self.middle_mm += self._nudge_to_pitch(self.middle_mm - above_mm)
         self._reach = bounds([cell.box for cell in cells[-2:]])
 
-    def holds(self, stroke_id: str) -> bool:
-        return any(
-            m.stroke_id == stroke_id and m.shift_mm is None for m in reversed(self.open_marks)
-        )
-
-    def cells(self) -> list[Placed]:
-        """Of the whole run, just after a rest."""
-        last = (
-            [Placed(bounds([m.box for m in self.open_marks]), self._rested_shift_mm)]
-            if self.open_marks
-            else []
-        )
-        return [*self.block.placed, *last]
-
     def continues(self, box: Box) -> bool:
         grid, at = self.block.grid, centre(box)
-        behind_mm = self._reach.right - 2.5 * grid.width_mm
+        behind_mm = self.start_mm - grid.width_mm
         if self._before:
             behind_mm = self._before.written.right - TOUCHING * grid.width_mm
-        return fits_a_character(box, max(grid.width_mm, grid.height_mm)) and any(
-            behind_mm < aimed.real < self._reach.right + WIDEST_SPACE * grid.pitch_mm
-            and abs(aimed.imag - centre(self._reach).imag) < OFF_LINE * grid.height_mm
-            for aimed in (at, at - self._rested_shift_mm)
+        return (
+            fits_a_character(box, grid.size_mm)
+            and behind_mm < at.real < self._reach.right + WIDEST_SPACE * grid.pitch_mm
+            and abs(at.imag - centre(self._reach).imag)
+            < OFF_LINE * grid.height_mm + self._reach.height / 4
         )
 
-    def add(self, mark: Mark, strength: float) -> dict[str, complex]:
+    def add(self, mark: Mark) -> dict[str, complex]:
         self.open_marks.append(mark)
-        if len(self.open_marks) > MOST_OPEN_STROKES:
-            return self.end(strength)
-        if mark.box.right <= self._reach.right:
-            return {}
-        self._reach = self._reach._replace(right=mark.box.right)
-        return self.advance(strength)
+        return self.advance() if mark.box.right > self._reach.right else {}
 
-    def advance(self, strength: float) -> dict[str, complex]:
+    def advance(self) -> dict[str, complex]:
         """Places the cells that no later stroke can join."""
-        cells, evidence = self._read()
-        if len(cells) > 1 and cells[-1].box.width < 0.7 * self.block.grid.width_mm:
-            cells[-2:] = [Cell(cells[-2].box, cells[-2].marks + cells[-1].marks)]
-        if len(cells) < 2:
-            return {}
-        return self._close(cells, len(cells) - 1, evidence, strength)
-
-    def rest(self, strength: float) -> dict[str, complex]:
-        """Places everything. The last cell stays open, for it may be half written."""
-        if not self.open_marks or self.open_marks[-1].shift_mm is not None:
-            return {}
-        cells, evidence = self._read()
-        placements = self._close(cells, len(cells) - 1, evidence, strength)
-        last = cells[-1]
-        shift_mm = last.shift_mm
-        if shift_mm is None:
-            shift_mm = self._resting_shift(last, strength)
-        self.block.wary_rests = max(self.block.wary_rests - 1, 0)
-        self.open_marks = [mark._replace(shift_mm=shift_mm) for mark in last.marks]
-        self._rested_shift_mm = shift_mm
-        self._drift_mm = self._before.shift_mm if self._before else 0j
-        return placements | _placements(last, shift_mm)
-
-    def end(self, strength: float) -> dict[str, complex]:
-        if not self.open_marks:
-            return {}
-        cells, evidence = self._read()
-        return self._close(cells, len(cells), evidence, strength)
-
-    def _read(self) -> tuple[list[Cell], float | None]:
-        """The open cells, and after a rest the log odds that the writer has aimed at shown ink."""
-        grid, before = self.block.grid, self._before
-        cells, misfit = split(self.open_marks, grid, before.written if before else None)
-        if not self._rested_shift_mm or self.open_marks[-1].shift_mm is not None:
-            return cells, None
-        shown = [
-            mark._replace(box=shifted(mark.box, mark.shift_mm), shift_mm=0j)
-            if mark.shift_mm
-            else mark
-            for mark in self.open_marks
-        ]
-        shown_cells, shown_misfit = split(shown, grid, before.shown if before else None)
-        evidence = misfit - shown_misfit
-        return shown_cells if self._is_aimed_at_shown(evidence) else cells, evidence
-
-    def _is_aimed_at_shown(self, evidence: float) -> bool:
-        return evidence + self.block.aims_at_shown + AIM_PRIOR > 0
-
-    def _close(
-        self, cells: list[Cell], count: int, evidence: float | None, strength: float
-    ) -> dict[str, complex]:
-        block = self.block
-        if evidence is not None:
-            if self._is_aimed_at_shown(evidence):
-                self._before = self._before and self._before.as_shown()
-                self._anchor = self._anchor and self._anchor.as_shown()
-            # Only drift tells. A character that merely strayed is followed, on paper too, by one
-            # that is back on the line.
-            if min(abs(self._drift_mm), abs(self._rested_shift_mm)) > self._telling_mm:
-                odds = block.aims_at_shown + _clamp(evidence, AIM_SURE)
-                block.aims_at_shown = _clamp(odds, AIM_LIMIT)
-        if any(cell.shift_mm is not None and cell.marks[-1].shift_mm is None for cell in cells):
-            block.wary_rests = WARY_RESTS
-        self._rested_shift_mm = 0j
-        placements: dict[str, complex] = {}
-        for cell in cells[:count]:
-            shift_mm = cell.shift_mm
-            if shift_mm is None:
-                shift_mm = self._cleared(cell.box, self._wanted_shift(cell.box, strength))
-            placements |= _placements(cell, shift_mm)
-            self._note(Placed(cell.box, shift_mm))
-        self.open_marks = [mark for cell in cells[count:] for mark in cell.marks]
-        newest = [cell.box for cell in cells[-2:]]
-        self._reach = bounds([*newest, self._before.written] if self._before else newest)
+        cells = self._open_cells()
+        self._reach = bounds([cell.box for cell in cells[-2:]])
+        is_under_way = cells[-1].box.width > UNDER_WAY * self.block.grid.width_mm
+        placements = self._close(cells, max(len(cells) - (1 if is_under_way else 2), 0))
+        if self._before:
+            self._reach = self._reach.joined(self._before.written)
         return placements
 
-    def _note(self, cell: Placed) -> None:
-        block, grid, box = self.block, self.block.grid, cell.written
-        if self._is_whole(box):
-            weight = 1 / min(block.steps_seen + 1, GRID_MEMORY)
-            if (step_mm := self._plain_step_mm(box)) is not None:
-                block.steps_seen += 1
-                grid.pitch_mm += weight * (step_mm - grid.pitch_mm)
-            if box.width > 0.7 * grid.width_mm and box.height > 0.7 * grid.height_mm:
-                grid.width_mm += weight * (box.width - grid.width_mm)
-                grid.height_mm += weight * (box.height - grid.height_mm)
-            self._anchor = cell
-        self._before = cell
-        block.placed.append(cell)
+    def end(self) -> dict[str, complex]:
+        cells = self._open_cells()
+        return self._close(cells, len(cells))
+
+    def _open_cells(self) -> list[Cell]:
+        before = self._before.written if self._before else None
+        return split(self.open_marks, self.block.grid, before)
+
+    def _close(self, cells: list[Cell], count: int) -> dict[str, complex]:
+        placements: dict[str, complex] = {}
+        for number, (box, marks) in enumerate(cells[:count], 1):
+            following = cells[number].box if number < len(cells) else None
+            shift_mm = self._cleared(box, self._wanted_shift(box), following)
+            placements |= {mark.stroke_id: shift_mm for mark in marks}
+            self._learn_grid(box)
+            self._before = Placed(box, shift_mm)
+            self.block.placed.append(self._before)
+        self.open_marks = [mark for cell in cells[count:] for mark in cell.marks]
+        return placements
+
+    def _learn_grid(self, box: Box) -> None:
+        block, grid = self.block, self.block.grid
+        weight = 1 / min(block.steps_seen + 1, GRID_MEMORY)
+        if (step_mm := self._plain_step_mm(box)) is not None:
+            block.steps_seen += 1
+            grid.pitch_mm += weight * (step_mm - grid.pitch_mm)
+        width, height = box.width / grid.width_mm, box.height / grid.height_mm
+        if min(width, height) > FULL_SIZE and max(width, height) < OVERSIZE:
+            grid.width_mm += weight * (box.width - grid.width_mm)
+            grid.height_mm += weight * (box.height - grid.height_mm)
 
     def _is_whole(self, box: Box) -> bool:
         grid = self.block.grid
-        return (
-            not grid.is_small(box)
-            and box.width < 1.45 * grid.width_mm
-            and box.height < 1.45 * grid.height_mm
-        )
+        return FULL_SIZE < max(box.width / grid.width_mm, box.height / grid.height_mm) < OVERSIZE
 
     def _plain_step_mm(self, box: Box) -> float | None:
-        """From the character before, unless a space or punctuation lies between."""
-        if self._anchor is None or self._anchor != self._before:
+        """From one whole character to the next, unless a space lies between."""
+        if not (self._before and self._is_whole(self._before.written) and self._is_whole(box)):
             return None
-        step_mm = centre(box).real - centre(self._anchor.written).real
+        step_mm = centre(box).real - centre(self._before.written).real
         return step_mm if 0.6 < step_mm / self.block.grid.pitch_mm < SPACE_PITCHES else None
 
-    def _carried_shift(self, strength: float) -> complex:
-        return self._before.shift_mm if self._before else complex(strength * self._first_shift_mm)
-
-    def _wanted_shift(self, box: Box, strength: float) -> complex:
-        grid, carried_mm = self.block.grid, self._carried_shift(strength)
-        if grid.is_small(box) or box.height > 1.45 * grid.height_mm:
+    def _wanted_shift(self, box: Box) -> complex:
+        grid, before = self.block.grid, self._before
+        carried_mm = before.shift_mm if before else complex(self._first_shift_mm)
+        width, height = box.width / grid.width_mm, box.height / grid.height_mm
+        if max(width, height) < FULL_SIZE or height > OVERSIZE:
             return carried_mm
         along_mm = carried_mm.real
-        if self._is_whole(box) and (step_mm := self._plain_step_mm(box)) is not None:
+        if (step_mm := self._plain_step_mm(box)) is not None:
             excess_mm = along_mm - _clamp(along_mm, FREE_SHIFT * grid.width_mm)
-            along_mm += strength * (grid.pitch_mm - step_mm) - 0.15 * excess_mm
+            along_mm += grid.pitch_mm - step_mm - 0.15 * excess_mm
+        elif before and box.left - before.written.right > TAB * grid.width_mm:
+            along_mm = 0.0
         return complex(
             _clamp(along_mm, GREATEST_SHIFT * grid.width_mm),
-            _clamp(strength * (self.middle_mm - centre(box).imag), GREATEST_SHIFT * grid.height_mm),
+            _clamp(self.middle_mm - centre(box).imag, GREATEST_SHIFT * grid.height_mm),
         )
 
-    def _resting_shift(self, cell: Cell, strength: float) -> complex:
-        """An unfinished cell is safest unmoved: then its written and shown positions agree."""
-        block, carried_mm = self.block, self._carried_shift(strength)
-        is_on_paper = block.aims_at_shown < -AIM_SURE
-        if self._looks_finished(cell) and (is_on_paper or not block.wary_rests):
-            shift_mm = self._wanted_shift(cell.box, strength)
-        elif is_on_paper or abs(carried_mm) > self._telling_mm:
-            shift_mm = carried_mm
-        else:
-            shift_mm = 0j
-        return self._cleared(cell.box, shift_mm)
-
-    def _looks_finished(self, cell: Cell) -> bool:
-        """Characters fill their cell, and most end toward its bottom right."""
-        grid, box, last = self.block.grid, cell.box, cell.marks[-1].box
-        if not (0.75 < box.width / grid.width_mm < 1.45 and box.height > 0.72 * grid.height_mm):
-            return False
-        short_of_end = (box.right - last.right) / box.width
-        short_of_side = (box.bottom - last.bottom) / box.height
-        return short_of_end + short_of_side < 0.55
-
-    def _cleared(self, box: Box, shift_mm: complex) -> complex:
+    def _cleared(self, box: Box, shift_mm: complex, following: Box | None) -> complex:
         """The nearest shift that crowds nothing more than the writer did."""
         block = self.block
         least_mm = LEAST_GAP * block.grid.width_mm
         along_mm = shift_mm.real
+        if following:  # which is under the pen, where it was written
+            along_mm = min(along_mm, max(following.left - box.right - least_mm, 0))
         if before := self._before:
             gap_mm = min(box.left - before.written.right, least_mm)
             along_mm = max(along_mm, before.shown.right + gap_mm - box.left)
-        reach_mm = 3 * GREATEST_SHIFT * block.grid.height_mm
+        reach_mm = 3 * GREATEST_SHIFT * block.grid.size_mm
         near = [
-            (other.shown, min(clearance_mm(box, other.written), least_mm))
-            for other in (*block.placed, *(Placed(obstacle, 0j) for obstacle in block.obstacles))
-            if other.written.top - reach_mm < box.bottom
-            and other.written.bottom + reach_mm > box.top
-            and other.written.right + reach_mm > box.left
-            and other.written.left - reach_mm < box.right
+            (shifted(other, moved_mm), min(gap_mm, least_mm))
+            for other, moved_mm in (*block.placed, *((ink, 0j) for ink in block.obstacles))
+            if (gap_mm := clearance_mm(box, other)) < reach_mm
         ]
 
         def crowding_mm(candidate_mm: complex) -> float:
@@ -312,14 +205,6 @@ class Line:
             block.line_pitch_mm -= 0.3 * off_mm
             return NUDGE * off_mm
         return 0.0
-
-    @property
-    def _telling_mm(self) -> float:
-        return TELLING_SHIFT * self.block.grid.height_mm
-
-
-def _placements(cell: Cell, shift_mm: complex) -> dict[str, complex]:
-    return {mark.stroke_id: shift_mm for mark in cell.marks if mark.shift_mm is None}
 
 
 def _clamp(value: float, limit: float) -> float:

@@ -1,10 +1,8 @@
 """Late dots, underlines and strike-throughs, which move with the characters that they mark."""
 
-from collections.abc import Sequence
-
 from inkd.beautify.layout import Box
-from inkd.beautify.levelling.characters.cells import Mark, centre, clearance_mm
-from inkd.beautify.levelling.characters.line import AIM_SURE, Block, Placed
+from inkd.beautify.levelling.characters.cells import centre, clearance_mm
+from inkd.beautify.levelling.characters.line import Block
 from inkd.beautify.levelling.characters.runs import fits_a_character
 
 # In character heights.
@@ -14,13 +12,11 @@ DOT = 0.3
 CLEARLY_NEARER = 0.1
 
 
-def late_mark_shift(
-    mark: Mark, block: Block, cells: Sequence[Placed], may_begin_line: bool
-) -> complex | None:
+def late_mark_shift(box: Box, block: Block, may_begin_line: bool) -> complex | None:
     """None for a stroke that marks no character, and zero for one aimed at shown ink."""
-    box, height_mm = mark.box, block.grid.height_mm
-    is_short = fits_a_character(box, max(block.grid.width_mm, height_mm))
-    if not is_short and box.height > THICKEST_RULE * height_mm + 0.08 * box.width:
+    cells, height_mm = list(block.placed), block.grid.height_mm
+    is_short = fits_a_character(box, block.grid.size_mm)
+    if not cells or (not is_short and box.height > THICKEST_RULE * height_mm + 0.08 * box.width):
         return None
     is_dot_or_rule = max(box.width, box.height) < DOT * height_mm or box.width > 4 * box.height
     reach_mm = MARK_REACH * height_mm if is_dot_or_rule and not may_begin_line else 0.0
@@ -32,15 +28,8 @@ def late_mark_shift(
         written_mm = shown_mm = max(written_mm, shown_mm) + DOT * height_mm / 2
     if min(written_mm, shown_mm) > reach_mm:
         return None
-    doubt_mm = max(shown_mm, 0) - max(written_mm, 0)
-    if block.aims_at_shown > 0:
-        aims_at_shown = doubt_mm < CLEARLY_NEARER * height_mm or shown_mm < reach_mm
-    elif block.aims_at_shown < -AIM_SURE:
-        aims_at_shown = written_mm > reach_mm
-    else:
-        aims_at_shown = written_mm > reach_mm or (
-            is_short and doubt_mm < -CLEARLY_NEARER * height_mm
-        )
+    is_nearer_shown = max(shown_mm, 0) < written_mm - CLEARLY_NEARER * height_mm
+    aims_at_shown = written_mm > reach_mm or (is_short and is_nearer_shown)
     return 0j if aims_at_shown else sum(cells[index].shift_mm for index in marked) / len(marked)
 
 

@@ -68,7 +68,7 @@ def find_run(marks: Sequence[Mark]) -> Run | None:
         return None
     grid = Grid(is_column, size_mm, size_mm, 1.2 * size_mm)
     for needed in (DENSE_NEEDED - 1, DENSE_NEEDED):
-        cells, _ = split(line, grid)
+        cells = split(line, grid)
         dense = [cell.box for cell in cells if is_dense(cell, grid)]
         if len(dense) < needed:
             return None
