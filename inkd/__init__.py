@@ -33,12 +33,14 @@ def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
     formats.write(ink, path, full=full)
 
 
-def neaten(ink: Ink, *, polish: bool = False, **settings: float) -> Ink:
-    """What the daemon would finally publish for this ink, starting from nothing.
+def neaten(ink: Ink, *, polish: bool = False, writer: str | None = None, **settings: float) -> Ink:
+    """What the daemon would finally publish for this ink.
 
+    It starts from nothing, or from the `writer`'s stored hand, and stores nothing.
     The settings are those of `inkd beautify`, such as `neatness=0.5`.
     """
     from inkd.pipeline.neaten_ink import neaten_ink
     from inkd.pipeline.settings import Settings
+    from inkd.store.writers import Writers
 
-    return neaten_ink(ink, Settings().changed(settings), polish=polish)
+    return neaten_ink(ink, Settings().changed(settings), polish=polish, hand=Writers().hand(writer))

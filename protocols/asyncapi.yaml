@@ -347,6 +347,14 @@ components:
           pending: {type: integer, minimum: 0, description: Strokes that are not yet final.}
           paused: {$ref: "#/components/schemas/paused"}
           settings: {$ref: "#/components/schemas/settings"}
+          polishing: {type: boolean, description: True until a polish has sent its last revision.}
+          hand:
+            type: [object, "null"]
+            description: The stored hand that is in use, once it has been loaded.
+            properties:
+              writer: {type: string, description: Whose it is.}
+              words: {type: integer, minimum: 0, description: How many words are stored.}
+              error: {type: [string, "null"], description: Why the store cannot be used just now.}
           neatener:
             enum: [starting, ready]
             description: While it starts, ink flows and revisions wait.
@@ -501,7 +509,7 @@ components:
           type: {const: set}
           settings: {$ref: "#/components/schemas/settings"}
     polish_command:
-      summary: Revises the page with later ink too. This release answers `unsupported`.
+      summary: Revises the page with all that has been learned, and with the present settings.
       payload:
         allOf:
           - $ref: "#/components/schemas/command"
@@ -571,7 +579,16 @@ components:
           minimum: 0
           maximum: 1
           description: How far writing moves toward its means; 0 leaves it as written.
-        level: {const: 0, description: Levelling of lines. This release has none.}
+        level:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: How far lines of text are straightened and spaced; 0 is off.
+        writer:
+          type: [string, "null"]
+          minLength: 1
+          maxLength: 64
+          description: Whose stored hand is used and added to. With null, nothing is stored.
         smoothing: {type: number, minimum: 0, maximum: 1, description: Of wet ink; 0 is off.}
     stroke_id: {type: string, description: "A stroke's id: opaque, and never reused."}
     page_id: {type: string, description: "A page's id: opaque, and never reused."}

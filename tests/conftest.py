@@ -52,6 +52,8 @@ def own_settings(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("INKD_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "xdg-state"))
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
     monkeypatch.setenv("INKD_STATE_DIR", str(tmp_path / "state"))
 
 

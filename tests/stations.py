@@ -16,7 +16,7 @@ class Requests(list):
 
 
 class Bench:
-    def __init__(self, **notebook_limits):
+    def __init__(self, polishes=False, **notebook_limits):
         self.requests = Requests()
         self.hub = Hub("desk", "run", lambda: None)
         self.station = Station(
@@ -27,6 +27,7 @@ class Bench:
             refiner=self.requests,
             audience=self.hub,
             unix_time=lambda: 1.8e9,
+            polishes=polishes,
         )
         self.outbox = Outbox(DEFAULT_TOPICS, self.station.snapshot, lambda: None)
         self.hub.subscribe(self.outbox)

@@ -53,23 +53,28 @@ def convert(**file_options: Any) -> None:
 @click.command()
 @_file_options
 @neatening_options
+@setting("--writer", metavar="NAME", help="Start from this writer's stored hand.")
 @setting("--polish", is_flag=True, help="Redo earlier ink with what later ink has taught.")
 def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
     """Make the handwriting in files neater.
 
-    The result is what the daemon would finally publish. Each file starts from nothing, and
-    nothing is stored.
+    The result is what the daemon would finally publish. Each file starts from nothing, or from
+    the writer's stored hand, and nothing is stored.
 
     \b
     Examples:
       inkd beautify notes.csv -o neat.svg
       inkd beautify *.csv -o neat/ --neatness 0.5
+      inkd beautify notes.csv -o neat.csv --writer Ada --polish
     """
+    from inkd.store.writers import Writers
+
+    hand = Writers().hand(settings.writer)
 
     def neaten(ink: "Ink") -> "Ink":
         from inkd.pipeline.neaten_ink import neaten_ink
 
-        return neaten_ink(ink, settings, polish=polish)
+        return neaten_ink(ink, settings, polish=polish, hand=hand)
 
     _rewrite(neaten, **file_options)
 

@@ -6,11 +6,12 @@ import click
 
 from inkd.cli.files import beautify, convert
 from inkd.cli.serve import demo, run
+from inkd.cli.writers import writers
 from inkd_protocols.errors import InkError
 
 
 @click.group(
-    commands=[demo, run, beautify, convert],
+    commands=[demo, run, beautify, convert, writers],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="inkd")

@@ -14,6 +14,8 @@ from inkd_protocols.errors import InkError
 
 Callback = Callable[..., None]
 
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+
 _DEFAULTS = Settings()
 _known_settings: set[str] = set()
 
@@ -30,12 +32,8 @@ def strength(name: str, help_text: str) -> Callable[[Callback], Callback]:
     return setting(f"--{name}", type=float, metavar="0..1", default=default, help=help_text)
 
 
-def neatening_options(command: Callback) -> Callback:
-    """Gives the command one argument, `settings`, in place of these options."""
-
-    @strength("neatness", "How far writing moves toward its means; 0 leaves it as written.")
-    @strength("level", "How far lines of text are straightened and spaced; 0 is off.")
-    @click.option(
+def _config_option(command: Callback) -> Callback:
+    return click.option(
         "--config",
         envvar="INKD_CONFIG",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -43,7 +41,22 @@ def neatening_options(command: Callback) -> Callback:
         expose_value=False,
         callback=_load_settings_file,
         help="A TOML file of settings.  [default: inkd/config.toml in the user's config folder]",
-    )
+    )(command)
+
+
+def address_options(command: Callback) -> Callback:
+    """For a command that talks to the daemon, and finds it by the daemon's own settings."""
+    host = setting("--host", default=DEFAULT_HOST, help="The daemon's.")
+    port = setting("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
+    return host(port(_config_option(command)))
+
+
+def neatening_options(command: Callback) -> Callback:
+    """Gives the command one argument, `settings`, in place of these options."""
+
+    @strength("neatness", "How far writing moves toward its means; 0 leaves it as written.")
+    @strength("level", "How far lines of text are straightened and spaced; 0 is off.")
+    @_config_option
     @functools.wraps(command)
     def with_settings(**options: Any) -> None:
         given = {name: options.pop(name) for name in _DEFAULTS.as_map() if name in options}

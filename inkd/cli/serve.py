@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inkd.cli.options import Callback, neatening_options, setting, strength
+from inkd.cli.options import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    Callback,
+    neatening_options,
+    setting,
+    strength,
+)
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -41,8 +48,13 @@ def _speed(_: click.Context, __: click.Parameter, speed: float) -> float:
 
 def _daemon_options(command: Callback) -> Callback:
     options = [
-        setting("--host", default="127.0.0.1", help="A loopback address to listen on."),
-        setting("--port", type=click.IntRange(0, 65535), default=8765, help="0 picks a free one."),
+        setting("--host", default=DEFAULT_HOST, help="A loopback address to listen on."),
+        setting(
+            "--port",
+            type=click.IntRange(0, 65535),
+            default=DEFAULT_PORT,
+            help="0 picks a free one.",
+        ),
         setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
         setting("--speed", default=1.0, callback=_speed, help="Pace of a replay; 0 is unpaced."),
         setting("--station", callback=_station_name, help="[default: the host's name]"),
@@ -65,6 +77,8 @@ def _daemon_options(command: Callback) -> Callback:
 @setting("--mqtt", metavar="URL", help="Also publish to mqtt[s]://[USER:PASSWORD@]HOST[:PORT].")
 @setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
 @setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
+@setting("--writer", metavar="NAME", help="Start from this writer's stored hand, and add to it.")
+@setting("--polish", is_flag=True, help="Polish the page when it is turned, or the pens rest.")
 @_daemon_options
 def run(
     source: tuple[str, ...],
@@ -107,7 +121,7 @@ def demo(speed: float, **options: Any) -> None:
     from inkd.daemon.demo import DemoWriter
 
     _log_to_stderr()
-    _serve([DemoWriter(speed)], None, **options)
+    _serve([DemoWriter(speed)], None, keeps_hands=False, **options)
 
 
 def _log_to_stderr() -> None:

@@ -38,7 +38,7 @@ class Commander:
             "resume": lambda _: station.set_paused(False),
             "set": self._set,
             "sync": lambda _: outbox.resync(),
-            "polish": _unsupported,
+            "polish": lambda _: station.polish(),
             "robot": _unsupported,
         }
 

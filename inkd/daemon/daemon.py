@@ -17,6 +17,7 @@ from inkd.daemon.broker import Broker
 from inkd.daemon.hub import Hub
 from inkd.daemon.mqtt import MqttLink
 from inkd.daemon.neatening_process import NeateningProcess
+from inkd.daemon.pen_clock import RestClock
 from inkd.daemon.sources import Source, SourceContext
 from inkd.daemon.status import StatusBeat
 from inkd.daemon.web import make_app
@@ -40,6 +41,8 @@ class Setup:
     settings: Settings
     sources: list[Source]
     broker: Broker | None
+    polish: bool = False
+    keeps_hands: bool = True
 
 
 class Daemon:
@@ -57,7 +60,10 @@ class Daemon:
             refiner=self._neatening,
             audience=self._hub,
             unix_time=time.time,
+            polishes=setup.polish,
+            keeps_hands=setup.keeps_hands,
         )
+        self._station.on_stroke = RestClock(self._station).wrote
         self._clients = WebsocketClients(self._station, self._hub)
         self._mqtt = setup.broker and MqttLink(setup.broker, self._station, self._hub)
         self._sources = [{"name": source.name, "state": "starting"} for source in setup.sources]
@@ -71,6 +77,8 @@ class Daemon:
             "settings": self._station.settings.as_map(),
             "pending": self._neatening.pending,
             "neatener": "ready" if self._neatening.ready else "starting",
+            "polishing": self._neatening.is_polishing,
+            "hand": self._neatening.hand,
             "sources": [dict(source) for source in self._sources],
             "latency_ms": self._neatening.latency_ms(),
             "drops": self._hub.drops,
@@ -123,6 +131,7 @@ class Daemon:
             for task in sources:
                 task.cancel()
             self._station.set_paused(True)
+            self._station.finish_page()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(SETTLE_S):
                     await self._neatening.settled.wait()

@@ -1,43 +1,173 @@
-"""The process that neatens strokes: msgpack requests on stdin, revisions on stdout."""
+"""The process that neatens strokes: msgpack requests on stdin, revisions on stdout.
+
+Polishing and the store wait until every pen rests, and give way to the next stroke.
+"""
 
 import contextlib
 import gc
+import itertools
+import logging
 import os
+import queue
+import signal
 import sys
+import threading
+import time
+from collections import OrderedDict
 from typing import Any
 
 import msgpack
 import numpy as np
 
+from inkd.daemon.hand_keeper import HandKeeper
 from inkd.pipeline.live_pen import published_points
 from inkd.pipeline.neaten_ink import neaten_ink
 from inkd.pipeline.neatener import Neatener, Revision
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.synthetic import write_text
+from inkd.store.writers import Writers
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Stroke
 
 # Enough to let wet ink go first on a busy core.
 NICENESS = 5
+STROKES_PER_SLICE = 12
+SYNC_S = 1.0
+# A stroke may arrive while the store is locked, so the wait is short and seldom repeated.
+BUSY_S = 1.0
+RETRY_S = 5.0
 _READ_BYTES = 1 << 16
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._neatener = Neatener(Settings())
+        self._keeper = HandKeeper(self._neatener, Writers(BUSY_S))
+        self._writing: set[str] = set()
+        self._unpolished: OrderedDict[str, None] = OrderedDict()
+        self._polishes_asked = self._polishes_done = 0
+        self._sync_at = 0.0
+
+    @property
+    def state(self) -> dict[str, object]:
+        return {"polishes": self._polishes_done, "hand": self._keeper.state}
+
+    @property
+    def next_chore_s(self) -> float | None:
+        """How long until there is work that needs no request."""
+        # Polishing closes open words, so in mid-word it would cut them into pieces.
+        if self._writing:
+            return None
+        if self._keeper.is_recalling or self._polishes_done < self._polishes_asked:
+            return 0
+        return max(self._sync_at - time.monotonic(), 0) if self._keeper.is_storing else None
+
+    def do_chore(self) -> list[Revision]:
+        if self._keeper.is_storing and time.monotonic() >= self._sync_at:
+            revisions = self._keeper.sync()
+            self._sync_at = time.monotonic() + (RETRY_S if self._keeper.has_failed else SYNC_S)
+            return revisions
+        if self._keeper.is_recalling:
+            self._keeper.recall_some()
+            return []
+        return self._polish_some()
+
+    def carry_out(self, requests: list[list[Any]]) -> list[Revision]:
+        revisions = [revision for request in requests for revision in self._carry_out(request)]
+        # Drafts only after all that was waiting, since the next stroke outdates them.
+        return revisions + self._neatener.drafts()
+
+    def close(self) -> None:
+        self._keeper.close()
+
+    def _carry_out(self, request: list[Any]) -> list[Revision]:
+        match request:
+            case ["add", pen, stroke_id, packed]:
+                self._writing.add(pen)
+                samples = np.frombuffer(packed).reshape(-1, SAMPLE_COLUMNS).copy()
+                return self._neatener.add(pen, stroke_id, samples)
+            case ["settle", pen]:
+                self._writing.discard(pen)
+                return self._neatener.settle(pen)
+            case ["release", pen]:
+                self._writing.discard(pen)
+                return self._neatener.release(pen)
+            case ["forget", stroke_ids]:
+                revisions = self._neatener.forget(stroke_ids)
+                self._keeper.erase(stroke_ids)
+                return revisions
+            case ["polish", number, stroke_ids]:
+                self._polishes_asked = number
+                self._unpolished.update(dict.fromkeys(stroke_ids))
+                return []
+            case ["start_over"]:
+                return self._neatener.start_over()
+            case ["configure", settings]:
+                return self._configure(Settings(**settings))
+        raise ValueError(f"unknown request {request[0]!r}")
+
+    def _configure(self, settings: Settings) -> list[Revision]:
+        revisions = []
+        if not self._keeper.is_for(settings.writer):
+            # The last chance: the hand is about to go.
+            while self._unpolished:
+                revisions += self._polish_some()
+            revisions += self._keeper.switch(settings.writer)
+        return revisions + self._neatener.configure(settings)
+
+    def _polish_some(self) -> list[Revision]:
+        some = list(itertools.islice(self._unpolished, STROKES_PER_SLICE))
+        revisions = self._neatener.polish(some) if some else []
+        for stroke_id in some:
+            del self._unpolished[stroke_id]
+        if not self._unpolished:
+            self._polishes_done = self._polishes_asked
+        return revisions
 
 
 def serve() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
+    # A service manager signals every process. This one ends with its input, once it has saved.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    logging.basicConfig(format="inkd: %(message)s", level=logging.INFO)
     # Compiles or loads every kernel before the first real stroke.
-    neaten_ink(_warm_up_ink(), Settings())
+    neaten_ink(_warm_up_ink(), Settings(), polish=True)
     gc.freeze()
-    _send(["ready"])
 
-    neatener, requests = Neatener(Settings()), msgpack.Unpacker()
+    chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_read_input, args=[chunks], daemon=True).start()
+    worker = Worker()
+    with contextlib.suppress(BrokenPipeError):
+        _work(worker, chunks)
+    worker.close()
+
+
+def _work(worker: Worker, chunks: queue.SimpleQueue[bytes]) -> None:
+    requests, reported = msgpack.Unpacker(), None
+    while True:
+        try:
+            chunk = chunks.get(timeout=worker.next_chore_s)
+        except queue.Empty:
+            revisions = worker.do_chore()
+        else:
+            if not chunk:
+                return
+            requests.feed(chunk)
+            revisions = worker.carry_out(list(requests))
+        answers: list[object] = [
+            (revision.stroke_id, published_points(revision.samples), revision.final)
+            for revision in revisions
+        ]
+        if worker.state != reported:
+            answers.append(reported := worker.state)
+        sys.stdout.buffer.write(b"".join(map(msgpack.packb, answers)))
+        sys.stdout.buffer.flush()
+
+
+def _read_input(chunks: queue.SimpleQueue[bytes]) -> None:
     while chunk := os.read(sys.stdin.fileno(), _READ_BYTES):
-        requests.feed(chunk)
-        revisions: list[Revision] = []
-        for request in requests:
-            revisions += _carry_out(neatener, request)
-        # Drafts only after all that was waiting, since the next stroke outdates them.
-        revisions += neatener.drafts()
-        _send([(r.stroke_id, published_points(r.samples), r.final) for r in revisions])
+        chunks.put(chunk)
+    chunks.put(b"")
 
 
 def _warm_up_ink() -> Ink:
@@ -47,29 +177,5 @@ def _warm_up_ink() -> Ink:
     return [Stroke(rule), *slowed]
 
 
-def _carry_out(neatener: Neatener, request: list[Any]) -> list[Revision]:
-    match request:
-        case ["add", pen, stroke_id, packed]:
-            samples = np.frombuffer(packed).reshape(-1, SAMPLE_COLUMNS).copy()
-            return neatener.add(pen, stroke_id, samples)
-        case ["settle", pen]:
-            return neatener.settle(pen)
-        case ["release", pen]:
-            return neatener.release(pen)
-        case ["forget", stroke_ids]:
-            return neatener.forget(stroke_ids)
-        case ["start_over"]:
-            return neatener.start_over()
-        case ["configure", settings]:
-            return neatener.configure(Settings(**settings))
-    raise ValueError(f"unknown request {request[0]!r}")
-
-
-def _send(answers: list[Any]) -> None:
-    sys.stdout.buffer.write(b"".join(map(msgpack.packb, answers)))
-    sys.stdout.buffer.flush()
-
-
 if __name__ == "__main__":
-    with contextlib.suppress(BrokenPipeError):
-        serve()
+    serve()

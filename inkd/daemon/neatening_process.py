@@ -9,13 +9,18 @@ import logging
 import sys
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import msgpack
 
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Rows
 
-RESTART_S = 1.0
+# The wait doubles with each child that dies young.
+FIRST_RESTART_S, LAST_RESTART_S = 1.0, 30.0
+YOUNG_S = 120.0
+# For a child to store the hand. Longer than the store waits for a lock.
+SAVING_S = 5.0
 LATENCIES_KEPT = 256
 _READ_BYTES = 1 << 16
 
@@ -27,9 +32,12 @@ class NeateningProcess:
 
     def __init__(self, settings: Settings, state_changed: Callable[[], None]) -> None:
         self.ready = False
+        self.hand: dict[str, Any] | None = None
         self.settled = asyncio.Event()
         self.settled.set()
         self._settings = settings
+        # Those in force when the backlog began: its strokes may be another writer's.
+        self._first_settings = settings
         self._state_changed = state_changed
         self._loop = asyncio.get_running_loop()
         self._requests: asyncio.StreamWriter | None = None
@@ -37,6 +45,11 @@ class NeateningProcess:
         # Strokes that are not final, with the time of pen-up until their first revision.
         self._pending: dict[str, float | None] = {}
         self._latencies_s: deque[float] = deque(maxlen=LATENCIES_KEPT)
+        self._polishes_asked = self._polishes_done = 0
+
+    @property
+    def is_polishing(self) -> bool:
+        return self._polishes_done < self._polishes_asked
 
     @property
     def pending(self) -> int:
@@ -64,6 +77,11 @@ class NeateningProcess:
     def forget(self, stroke_ids: list[str]) -> None:
         self._ask("forget", stroke_ids)
 
+    def polish(self, stroke_ids: list[str]) -> None:
+        self._polishes_asked += 1
+        self.settled.clear()
+        self._ask("polish", self._polishes_asked, stroke_ids)
+
     def configure(self, settings: Settings) -> None:
         self._settings = settings
         self._ask("configure", settings.as_map())
@@ -73,15 +91,25 @@ class NeateningProcess:
         self._ask("start_over")
 
     async def run(self, revise: Callable[[str, bytes | None, bool], None]) -> None:
+        wait_s = FIRST_RESTART_S
         while True:
+            started_at = self._loop.time()
             status = await self._run_child(revise)
-            log.error("The neatening process ended (status %d); starting another", status)
+            if self._loop.time() - started_at > YOUNG_S:
+                wait_s = FIRST_RESTART_S
+            log.error(
+                "The neatening process ended (status %d); starting another in %g s", status, wait_s
+            )
+            self._polishes_done = self._polishes_asked
+            self._first_settings = self._settings
             # Not sent again, in case one of them was the cause.
             for stroke_id in list(self._pending):
                 self._note(stroke_id, final=True)
                 revise(stroke_id, None, True)
+            self.settled.set()
             self._state_changed()
-            await asyncio.sleep(RESTART_S)
+            await asyncio.sleep(wait_s)
+            wait_s = min(2 * wait_s, LAST_RESTART_S)
 
     async def _run_child(self, revise: Callable[[str, bytes | None, bool], None]) -> int:
         child = await asyncio.create_subprocess_exec(
@@ -95,21 +123,24 @@ class NeateningProcess:
         assert child.stdin is not None and child.stdout is not None
         try:
             self._requests = child.stdin
-            self._ask("configure", self._settings.as_map())
+            self._ask("configure", self._first_settings.as_map())
             child.stdin.writelines(self._backlog)
             self._backlog.clear()
             answers = msgpack.Unpacker()
             while chunk := await child.stdout.read(_READ_BYTES):
                 answers.feed(chunk)
                 for answer in answers:
-                    if answer == "ready":
-                        self.ready = True
-                        self._state_changed()
+                    if isinstance(answer, dict):
+                        self._note_state(**answer)
                     else:
                         stroke_id, points, final = answer
                         self._note(stroke_id, final)
                         revise(stroke_id, points, final)
         except asyncio.CancelledError:
+            if self.ready:
+                child.stdin.close()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(child.stdout.read(), SAVING_S)
             with contextlib.suppress(ProcessLookupError):
                 child.kill()
             raise
@@ -125,6 +156,16 @@ class NeateningProcess:
         elif not self._requests.is_closing():
             self._requests.write(msgpack.packb(request))
 
+    def _note_state(self, polishes: int, hand: dict[str, Any] | None) -> None:
+        self.ready, self.hand = True, hand
+        self._polishes_done = max(self._polishes_done, polishes)
+        self._note_if_settled()
+        self._state_changed()
+
+    def _note_if_settled(self) -> None:
+        if not (self._pending or self.is_polishing):
+            self.settled.set()
+
     def _note(self, stroke_id: str, final: bool) -> None:
         if stroke_id not in self._pending:
             return
@@ -132,5 +173,4 @@ class NeateningProcess:
             self._latencies_s.append(self._loop.time() - lifted_at)
         if not final:
             self._pending[stroke_id] = None
-        elif not self._pending:
-            self.settled.set()
+        self._note_if_settled()

@@ -1,9 +1,12 @@
-"""Ticks for a pen that writes in real time."""
+"""Ticks for pens that write in real time."""
 
 import asyncio
 
 from inkd.pipeline.live_pen import SILENCE_S, LivePen
 from inkd.pipeline.refiner import PAUSE_S
+from inkd.pipeline.station import Station
+
+LONG_REST_S = 10.0
 
 
 class PenClock:
@@ -33,3 +36,23 @@ class PenClock:
             self._timer = self._loop.call_later(min(PAUSE_S, SILENCE_S - silent_s), self._tick)
         else:
             self._timer = None
+
+
+class RestClock:
+    """Finishes the page once every pen has long been still."""
+
+    def __init__(self, station: Station, rest_s: float = LONG_REST_S) -> None:
+        self._station = station
+        self._rest_s = rest_s
+        self._timer: asyncio.TimerHandle | None = None
+
+    def wrote(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(self._rest_s, self._tick)
+
+    def _tick(self) -> None:
+        if any(pen.is_down for pen in self._station.pens.values()):
+            self.wrote()
+        else:
+            self._station.finish_page()

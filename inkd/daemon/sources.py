@@ -59,6 +59,7 @@ class Replay:
         context.set_state("playing")
         with context.pen("replay") as pen:
             await play(self.ink, pen, self.speed)
+        context.station.finish_page()
         context.set_state("ended")
 
 

@@ -1,20 +1,46 @@
 """Whole ink through the pen state machine and the neatener, as the daemon would take it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from inkd.pipeline.neatener import Neatener, Revision
 from inkd.pipeline.settings import Settings
+from inkd.pipeline.stored_hand import apart_from, recalled, stored
+from inkd.store.stored_word import StoredWord
 from inkd_drivers.tablets.pen_state import Lifted, PenState
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke
 
 _PEN = "file"
 
 
-def neaten_ink(ink: Ink, settings: Settings, *, polish: bool = False) -> Ink:
+def neaten_ink(
+    ink: Ink, settings: Settings, *, polish: bool = False, hand: Sequence[StoredWord] = ()
+) -> Ink:
     """The same strokes in the same order. Eraser strokes pass through."""
-    neatener, pen = Neatener(settings), PenState()
+    neatener = Neatener(settings)
+    neatener.recall(map(recalled, apart_from(ink, hand)))
+    revisions, pieces = _write_out(ink, neatener)
+    if polish:
+        revisions += neatener.polish(revision.stroke_id for revision in revisions)
+    neat = {revision.stroke_id: revision.samples for revision in revisions}
+    return [
+        Stroke(_join([neat[piece] for piece in pieces[number]])) if number in pieces else stroke
+        for number, stroke in enumerate(ink)
+    ]
+
+
+def words_in(ink: Ink) -> list[StoredWord]:
+    """What the daemon would learn from this ink."""
+    neatener = Neatener(Settings(level=0))
+    _write_out(ink, neatener)
+    return [stored(word)._replace(stroke_ids=()) for word in neatener.take_learned()]
+
+
+def _write_out(ink: Ink, neatener: Neatener) -> tuple[list[Revision], dict[int, list[str]]]:
+    """The revisions, and the ids that each stroke's pieces have in them."""
+    pen = PenState()
     revisions: list[Revision] = []
     # A very long stroke is neatened in pieces, as it is live.
     pieces: dict[int, list[str]] = defaultdict(list)
@@ -31,13 +57,7 @@ def neaten_ink(ink: Ink, settings: Settings, *, polish: bool = False) -> Ink:
         if number not in pieces:
             raise InkError(f"stroke {number} has no sample with a finite position and time")
     revisions += neatener.release(_PEN)
-    if polish:
-        revisions += neatener.polish(revision.stroke_id for revision in revisions)
-    neat = {revision.stroke_id: revision.samples for revision in revisions}
-    return [
-        Stroke(_join([neat[piece] for piece in pieces[number]])) if number in pieces else stroke
-        for number, stroke in enumerate(ink)
-    ]
+    return revisions, pieces
 
 
 def _join(pieces: list[Rows]) -> Rows:

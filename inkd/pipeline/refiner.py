@@ -21,4 +21,7 @@ class Refiner(Protocol):
     def forget(self, stroke_ids: list[str]) -> None:
         """These were erased, so they are no model for later writing."""
 
+    def polish(self, stroke_ids: list[str]) -> None:
+        """Redo these with all that has been learned, and with the present settings."""
+
     def configure(self, settings: Settings) -> None: ...

@@ -5,7 +5,9 @@ import difflib
 import reprlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from inkd.store.names import tidy_name
 from inkd_protocols.errors import InkError
 
 
@@ -14,17 +16,20 @@ class Settings:
     neatness: float = 0.7
     level: float = 1.0
     smoothing: float = 0.5
+    writer: str | None = None
 
     def __post_init__(self) -> None:
-        for name in self.__slots__:
+        if self.writer is not None:
+            object.__setattr__(self, "writer", tidy_name(self.writer))
+        for name in ("neatness", "level", "smoothing"):
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
                 raise InkError(f"{name} must be a number from 0 to 1, not {reprlib.repr(value)}")
 
-    def as_map(self) -> dict[str, float]:
+    def as_map(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
-    def changed(self, values: Mapping[str, float]) -> "Settings":
+    def changed(self, values: Mapping[str, Any]) -> "Settings":
         for name in values:
             check_known(name, self.__slots__)
         return dataclasses.replace(self, **values)

@@ -48,17 +48,24 @@ class Station:
         refiner: Refiner,
         audience: Audience,
         unix_time: Callable[[], float],
+        polishes: bool = False,
+        keeps_hands: bool = True,
     ) -> None:
+        """One that `polishes` does so unasked, whenever the page seems to be finished."""
         self.page_mm = page_mm
         self.settings = settings
         self.paused = False
         self.pens: dict[str, LivePen] = {}
         self.on_new_pen: Callable[[str], None] = lambda name: None
+        self.on_stroke: Callable[[], None] = lambda: None
         self.notebook = notebook
         self.publish = audience.publish
         self._refiner = refiner
         self._audience = audience
         self._unix_time = unix_time
+        self._polishes = polishes
+        self._keeps_hands = keeps_hands
+        self._has_unpolished_ink = False
         self._stroke_ids = (f"{run}-{number}" for number in itertools.count(1))
         self._orders = itertools.count()
 
@@ -101,6 +108,7 @@ class Station:
 
     def begin_stroke(self, pen: str) -> StrokeHeading:
         if self.notebook.is_page_full:
+            self.finish_page()
             self.notebook.new_page()
             self._audience.page_changed()
         return StrokeHeading(
@@ -119,7 +127,9 @@ class Station:
         self.notebook.current.add(written)
         self.publish(_stroke_message(written))
         self._refiner.add(heading["pen"], heading["stroke"], stroke.samples)
+        self._has_unpolished_ink = True
         self._audience.state_changed()
+        self.on_stroke()
 
     def take_back(self, heading: StrokeHeading) -> None:
         erased = Erased(stroke=heading["stroke"], revision=1)
@@ -131,10 +141,17 @@ class Station:
     def rest(self, pen: str) -> None:
         self._refiner.settle(pen)
 
+    def finish_page(self) -> None:
+        """The input has ended, the page is about to turn, or the pens have long been still."""
+        if self._polishes and self._has_unpolished_ink:
+            self.polish()
+
     def revise(self, stroke_id: str, points: bytes | None, final: bool) -> None:
         """The refiner's answer. With no `points`, the shape stays as it is."""
         for page in reversed(self.notebook.pages.values()):
             if (stroke := page.strokes.get(stroke_id)) is not None:
+                if final and stroke.final and points in (None, stroke.points):
+                    return
                 page.revise(stroke, points or stroke.points, final)
                 if not stroke.erased:
                     self.publish(_stroke_message(stroke))
@@ -158,6 +175,7 @@ class Station:
 
     def new_page(self) -> None:
         self.put_pens_down()
+        self.finish_page()
         self.notebook.new_page()
         self._audience.page_changed()
 
@@ -165,6 +183,7 @@ class Station:
         if page_id not in self.notebook.pages:
             raise InkError(f"there is no page {page_id[:64]!r}")
         self.put_pens_down()
+        self.finish_page()
         self.notebook.open(self.notebook.pages[page_id])
         self._audience.page_changed()
 
@@ -174,7 +193,18 @@ class Station:
         self.paused = paused
         self._audience.state_changed()
 
+    def polish(self) -> None:
+        self._has_unpolished_ink = False
+        # Erased strokes too, so that an undo brings back ink like its neighbours.
+        self._refiner.polish(list(self.notebook.current.strokes))
+        self._audience.state_changed()
+
     def configure(self, settings: Settings) -> None:
+        if settings.writer != self.settings.writer:
+            if not self._keeps_hands:
+                raise InkError("the demo keeps nothing, so it has no writers: use `inkd run`")
+            self.put_pens_down()
+            self.finish_page()
         self.settings = settings
         self._refiner.configure(settings)
         self._audience.state_changed()

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from inkd_protocols.encoding import unpack_rows
 from inkd_protocols.messages import StrokeHeading
 
 UNDO_STEPS = 10_000
@@ -21,6 +24,7 @@ class PageStroke:
     revision: int = 1
     final: bool = False
     erased: bool = False
+    place: int = 0  # among its page's strokes
 
 
 class Change(NamedTuple):
@@ -35,13 +39,28 @@ class Page:
         self.id = page_id
         self.size_bytes = OVERHEAD_BYTES
         self.strokes: dict[str, PageStroke] = {}
+        self._placed: list[PageStroke] = []
+        # Rows of left, top, right and bottom, with a column for each place.
+        self._boxes = np.empty((4, 16), np.float32)
         self._done: deque[Change] = deque(maxlen=UNDO_STEPS)
         self._undone: list[Change] = []
 
     def snapshot(self) -> list[PageStroke]:
         return [stroke for stroke in self.strokes.values() if not stroke.erased]
 
+    def within(self, left: float, top: float, right: float, bottom: float) -> list[PageStroke]:
+        """The shown strokes whose boxes meet this one."""
+        lefts, tops, rights, bottoms = self._boxes[:, : len(self._placed)]
+        meets = (lefts <= right) & (tops <= bottom) & (rights >= left) & (bottoms >= top)
+        strokes = map(self._placed.__getitem__, np.flatnonzero(meets).tolist())
+        return [stroke for stroke in strokes if not stroke.erased]
+
     def add(self, stroke: PageStroke) -> None:
+        stroke.place = len(self._placed)
+        if stroke.place == self._boxes.shape[1]:
+            self._boxes = np.hstack([self._boxes, self._boxes])
+        self._placed.append(stroke)
+        self._note_box(stroke)
         self.strokes[stroke.heading["stroke"]] = stroke
         self.size_bytes += len(stroke.raw) + len(stroke.points) + OVERHEAD_BYTES
         self._record(Change([stroke], erased=False))
@@ -50,6 +69,7 @@ class Page:
         self.size_bytes += len(points) - len(stroke.points)
         stroke.points, stroke.final = points, final
         stroke.revision += 1
+        self._note_box(stroke)
 
     def erase(self, stroke_ids: Iterable[str]) -> Change | None:
         named = (self.strokes[stroke_id] for stroke_id in dict.fromkeys(stroke_ids))
@@ -73,6 +93,11 @@ class Page:
         change = self._undone.pop()
         self._done.append(change)
         return _apply(change)
+
+    def _note_box(self, stroke: PageStroke) -> None:
+        axes = unpack_rows(stroke.points).T[:2].copy()
+        self._boxes[:2, stroke.place] = axes.min(axis=1, initial=np.inf)
+        self._boxes[2:, stroke.place] = axes.max(axis=1, initial=-np.inf)
 
     def _record(self, change: Change) -> None:
         self._done.append(change)

@@ -26,7 +26,7 @@ class Hello(TypedDict):
     type: Literal["hello"]
     protocol: int
     page: PageInfo
-    settings: dict[str, float]
+    settings: dict[str, Any]
     paused: bool
 
 

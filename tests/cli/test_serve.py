@@ -32,7 +32,7 @@ async def test_flags_win_over_variables_and_those_over_the_file(start_daemon, tm
         hello = await client.receive()
         await final_page(client, 1)
     assert hello["station"] == "flag"
-    assert hello["settings"] == {"neatness": 0.3, "level": 0, "smoothing": 0.2}
+    assert hello["settings"] == {"neatness": 0.3, "level": 1, "smoothing": 0.2, "writer": None}
     assert (hello["page"]["width"], hello["page"]["height"]) == (100, 80)
 
 

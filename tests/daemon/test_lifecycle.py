@@ -94,6 +94,16 @@ async def test_a_killed_neatener_loses_no_stroke_and_is_replaced(start_daemon):
     assert "neatening process ended" in daemon.log
 
 
+async def test_a_neatener_that_keeps_dying_is_started_ever_more_slowly(start_daemon, tmp_path):
+    (tmp_path / "numba.py").write_text(
+        "import os, sys\n"
+        "if 'inkd.daemon.neatening_child' in sys.orig_argv: os._exit(3)\n"
+        "njit = lambda **options: lambda function: function\n"
+    )
+    daemon = start_daemon(env={"PYTHONPATH": str(tmp_path)})
+    await eventually(lambda: "(status 3); starting another in 2 s" in daemon.log)
+
+
 @needs_proc
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 async def test_stopping_settles_the_open_stroke_and_says_goodbye(start_daemon, number):

@@ -440,3 +440,17 @@ async def test_the_other_end_of_a_stylus_erases(tab, script):
     await tab.page.dispatch_event("#paper", "pointerdown", press)
 
     assert (await until(lambda: tab.sent))[0]["tool"] == "eraser"
+
+
+async def test_the_sliders_and_the_button_polish_the_page(tab, start_daemon):
+    daemon = start_daemon("--source", "none", "--level", "0.5", "--writer", "<b>Ada")
+    await tab.open(daemon.url)
+    assert await tab.page.input_value("#level") == "0.5"
+    assert await tab.page.title() == "<b>Ada · inkd"
+
+    await tab.page.press("#level", "End")
+    await tab.page.press("#neatness", "Home")
+    await tab.page.click("#polish")
+    await until(lambda: len(tab.sent) == 5)
+    assert [command["type"] for command in tab.sent] == ["set", "polish", "set", "polish", "polish"]
+    await daemon.until(lambda s: (s["settings"]["level"], s["settings"]["neatness"]) == (1, 0))

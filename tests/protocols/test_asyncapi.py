@@ -103,19 +103,19 @@ async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, 
             "pen": {"points": line(t_s=1).tolist(), "up": True, "pen": "pen", "tool": "pen"},
             "erase": {"strokes": [stroke]},
             "open_page": {"page": page},
-            "set": {"settings": {"neatness": 0.5}},
+            "set": {"settings": {"neatness": 0.5, "level": 0.5, "writer": "Ada"}},
             "robot": {"action": "arm"},
         }
         for kind, schema in COMMANDS.items():
             command = {"type": kind, "id": kind, **fields.get(kind, {})}
             Draft7Validator(schema).validate(command)
             await client.send(encode(command) if encoding == "msgpack" else json.dumps(command))
-            if kind in ("polish", "robot"):
+            if kind == "robot":
                 await next_of(client, "error", id=kind, code="unsupported")
             else:
                 await next_of(client, "ok", id=kind)
         await client.send(encode({"type": "set", "settings": {}}))
-        await next_of(client, "status", pending=0)
+        await next_of(client, "status", pending=0, polishing=False)
         for payload in (b'{"type": "undo", "id": 1}', b"nonsense"):
             broker.publish("inkd/desk/command", payload)
         published += await read_until(subscriber, "error")

@@ -87,9 +87,12 @@ function beginSnapshot(hello) {
   showState(hello);
 }
 
-function showState({ paused, settings }) {
-  notice.set(paused ? "Paused. Nothing written now is shown or kept." : "");
-  if (settings) toolbar.showSettings(settings);
+function showState({ paused, settings, hand }) {
+  const trouble = hand?.error ? `The hand is not being stored: ${hand.error}` : "";
+  notice.set(paused ? "Paused. Nothing written now is shown or kept." : trouble);
+  if (!settings) return;
+  toolbar.showSettings(settings);
+  document.title = settings.writer ? `${settings.writer} · inkd` : "inkd";
 }
 
 function follow(newRows) {

@@ -1,9 +1,11 @@
-// The buttons, the slider and their keys.
+// The buttons, the sliders and their keys.
 
-const BUTTON_COMMANDS = { undo: "undo", redo: "redo", "new-page": "new_page" };
+const BUTTON_COMMANDS = { undo: "undo", redo: "redo", "new-page": "new_page", polish: "polish" };
+const SLIDERS = ["neatness", "level"];
 const KEY_BUTTONS = {
   r: "raw",
   e: "eraser",
+  p: "polish",
   "ctrl+z": "undo",
   "ctrl+shift+z": "redo",
   "ctrl+y": "redo",
@@ -12,7 +14,7 @@ const KEY_BUTTONS = {
 
 export class Toolbar {
   #element;
-  #neatness = null; // as the daemon last reported it
+  #settings = {}; // as the daemon last reported them
 
   constructor({ element, send, onRaw, onEraser }) {
     this.#element = element;
@@ -21,23 +23,28 @@ export class Toolbar {
     for (const [id, type] of Object.entries(BUTTON_COMMANDS)) {
       this.#control(id).addEventListener("click", () => send({ type }));
     }
-    this.#control("neatness").addEventListener("change", ({ target }) => {
-      send({ type: "set", settings: { neatness: target.valueAsNumber } });
-    });
+    for (const name of SLIDERS) {
+      this.#control(name).addEventListener("change", ({ target }) => {
+        send({ type: "set", settings: { [name]: target.valueAsNumber } });
+        send({ type: "polish" });
+      });
+    }
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   setConnected(isConnected) {
-    for (const id of [...Object.keys(BUTTON_COMMANDS), "neatness"]) {
+    for (const id of [...Object.keys(BUTTON_COMMANDS), ...SLIDERS]) {
       this.#control(id).disabled = !isConnected;
     }
-    this.#neatness = null;
+    this.#settings = {};
   }
 
-  showSettings({ neatness }) {
+  showSettings(settings) {
     // A status that only repeats the setting must not pull the slider out of a hand.
-    if (neatness === this.#neatness) return;
-    this.#control("neatness").value = this.#neatness = neatness;
+    for (const name of SLIDERS) {
+      if (settings[name] !== this.#settings[name]) this.#control(name).value = settings[name];
+    }
+    this.#settings = settings;
   }
 
   #onKey(event) {

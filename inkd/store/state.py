@@ -1,0 +1,75 @@
+"""The folder in which inkd keeps things between runs, and the databases in it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from inkd_protocols.errors import InkError
+
+BUSY_S = 5.0
+
+
+class StoreError(InkError):
+    """The stored state cannot be read or changed."""
+
+
+def state_folder() -> Path:
+    """It may not exist yet."""
+    # systemd joins several folders with colons.
+    given = os.environ.get("INKD_STATE_DIR") or os.environ.get("STATE_DIRECTORY", "").split(":")[0]
+    return Path(given).expanduser().absolute() if given else platformdirs.user_state_path("inkd")
+
+
+@contextmanager
+def open_database(
+    path: Path, version: int, tables: Sequence[str], busy_s: float = BUSY_S
+) -> Iterator[sqlite3.Connection]:
+    """A connection that commits each statement. A missing database is made, with `tables`.
+
+    Any failure, within the block too, becomes a StoreError.
+    """
+    try:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # SQLite gives its journals the same mode
+        with closing(sqlite3.connect(path, timeout=busy_s, isolation_level=None)) as database:
+            if (found := _version(database)) > version:
+                raise StoreError(
+                    f"{path} has format {found}, and this inkd knows {version}: upgrade inkd"
+                )
+            for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = FULL"):
+                database.execute(f"PRAGMA {pragma}")
+            # Or VACUUM would copy the data to the system's temporary folder.
+            database.execute("PRAGMA temp_store = MEMORY")
+            if not found:
+                _create(database, version, tables)
+            yield database
+    except OSError as error:
+        raise StoreError(f"{path}: {error.strerror}") from error
+    except sqlite3.OperationalError as error:
+        raise StoreError(f"{path}: {error}") from error
+    except sqlite3.DatabaseError as error:
+        raise StoreError(f"{path} is damaged ({error}); move it away to start afresh") from error
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing. It takes the lock first, so that it waits for another process's turn."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _create(database: sqlite3.Connection, version: int, tables: Sequence[str]) -> None:
+    with transaction(database):
+        if not _version(database):  # another process may have been first
+            for statement in (*tables, f"PRAGMA user_version = {version}"):
+                database.execute(statement)
