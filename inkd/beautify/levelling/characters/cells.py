@@ -17,7 +17,8 @@ TOUCHING = 0.12  # neighbours may overlap this much and still be told apart
 SMALL = 0.62  # punctuation and small kana
 WIDEST_GROUP = 1.7
 
-SURE_OF_CUT = 0.95
+MOST_PARTS = 6  # 州
+SURE_OF_CUT = 0.99
 
 
 class Mark(NamedTuple):
@@ -156,9 +157,10 @@ def _groups(parts: list[Cell], grid: Grid) -> list[_Group]:
             if stop < len(parts):
                 cost += _misfit(0.85 - width, 0.16, 2.5)
             groups.append(_Group(start, stop, box, cost))
-            if stop == len(parts):
+            if stop == len(parts) or stop - start == MOST_PARTS:
                 break
-            gaps_cost += min(max(8 * (parts[stop].box.left - box.right) / grid.width_mm, 0), 2.5)
+            gap = (parts[stop].box.left - box.right) / grid.width_mm
+            gaps_cost += min(max(8 * gap, 0), 2.5) + _misfit(gap - 0.55, 0.1, 8)
             box = box.joined(parts[stop].box)
             if box.width > WIDEST_GROUP * grid.width_mm:
                 break
@@ -174,9 +176,9 @@ def _step_cost(before: Box, box: Box, grid: Grid, is_open: bool) -> float:
     tightness = (0.6 * usual_gap_mm - (box.left - before.right)) / grid.width_mm
     return (
         _misfit(1 - (step_mm.real + unwritten_mm) / grid.pitch_mm, 0.13, 4 if has_small else 10)
-        + _misfit(step_mm.real / grid.pitch_mm - 1, 0.15, 3)
+        + _misfit(step_mm.real / grid.pitch_mm - 1, 0.15, 1 if has_small else 3)
         + min(max(12 * tightness, 0), 5)
-        + _misfit(abs(step_mm.imag) / grid.height_mm, 0.18, 2 if has_small else 4)
+        + _misfit(abs(step_mm.imag) / grid.height_mm, 0.18, 0.5 if has_small else 4)
     )
 
 

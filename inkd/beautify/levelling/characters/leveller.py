@@ -64,13 +64,13 @@ class CharacterLines:
 
     def rest(self) -> dict[str, complex]:
         """Lets go of all that is held. The last character may be half written, so it stays."""
-        shifts = dict.fromkeys(self._held, 0j) | self._look_for_run()
+        shifts = dict.fromkeys(self._held, 0j)
         self._held.clear()
         return shifts
 
     def finish(self) -> dict[str, complex]:
         """The writing is over, so the last character can take its place too."""
-        return self.rest() | self._end_line()
+        return self.rest() | self._look_for_run() | self._end_line()
 
     def _let_go(self, shifts: dict[str, complex], newest: str) -> dict[str, complex]:
         """Adds the held strokes that will not move after all."""

@@ -31,6 +31,7 @@ UNDER_WAY = 0.7
 FULL_SIZE, OVERSIZE = 0.75, 1.45  # of a whole character: punctuation and small kana are smaller
 LEAST_GAP = 0.06
 TAB = 1.8  # what follows a gap this wide may be aligned with something else
+LEAST_SHIFT = 0.1  # even in print, the centres of characters' boxes scatter
 FREE_SHIFT, GREATEST_SHIFT = 0.4, 1.2  # beyond the first, spacing leans back toward the pen
 NUDGE_REACH = 0.5  # a line that starts further than this from its place was meant to
 
@@ -102,7 +103,7 @@ class Line:
         return placements
 
     def end(self) -> dict[str, complex]:
-        cells = self._open_cells()
+        cells = self._open_cells() if self.open_marks else []
         return self._close(cells, len(cells))
 
     def _open_cells(self) -> list[Cell]:
@@ -149,16 +150,19 @@ class Line:
         width, height = box.width / grid.width_mm, box.height / grid.height_mm
         if max(width, height) < FULL_SIZE or height > OVERSIZE:
             return carried_mm
+        if before and box.right - before.written.left < OVERSIZE * grid.width_mm:
+            return carried_mm  # the two may be one character
         along_mm = carried_mm.real
         if (step_mm := self._plain_step_mm(box)) is not None:
             excess_mm = along_mm - _clamp(along_mm, FREE_SHIFT * grid.width_mm)
             along_mm += grid.pitch_mm - step_mm - 0.15 * excess_mm
         elif before and box.left - before.written.right > TAB * grid.width_mm:
             along_mm = 0.0
-        return complex(
+        shift_mm = complex(
             _clamp(along_mm, GREATEST_SHIFT * grid.width_mm),
             _clamp(self.middle_mm - centre(box).imag, GREATEST_SHIFT * grid.height_mm),
         )
+        return shift_mm if abs(shift_mm) > LEAST_SHIFT * grid.size_mm else 0j
 
     def _cleared(self, box: Box, shift_mm: complex, following: Box | None) -> complex:
         """The nearest shift that crowds nothing more than the writer did."""
