@@ -67,16 +67,11 @@ def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
       inkd beautify *.csv -o neat/ --neatness 0.5
       inkd beautify notes.csv -o neat.csv --writer Ada --polish
     """
+    from inkd.pipeline.neaten_ink import neatening_each
     from inkd.store.writers import Writers
 
     hand = Writers().hand(settings.writer)
-
-    def neaten(ink: "Ink") -> "Ink":
-        from inkd.pipeline.neaten_ink import neaten_ink
-
-        return neaten_ink(ink, settings, polish=polish, hand=hand)
-
-    _rewrite(neaten, **file_options)
+    _rewrite(neatening_each(settings, polish=polish, hand=hand), **file_options)
 
 
 def _rewrite(

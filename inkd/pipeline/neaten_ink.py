@@ -1,7 +1,9 @@
 """Whole ink through the pen state machine and the neatener, as the daemon would take it."""
 
+import copy
+import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -19,8 +21,29 @@ def neaten_ink(
     ink: Ink, settings: Settings, *, polish: bool = False, hand: Sequence[StoredWord] = ()
 ) -> Ink:
     """The same strokes in the same order. Eraser strokes pass through."""
+    return _neaten(ink, _recalling(settings, apart_from(ink, hand)), polish)
+
+
+def neatening_each(
+    settings: Settings, *, polish: bool, hand: Sequence[StoredWord]
+) -> Callable[[Ink], Ink]:
+    """`neaten_ink` for many inks. Copying a hand is much quicker than recalling it again."""
+    start = functools.lru_cache(maxsize=1)(functools.partial(_recalling, settings))
+
+    def neaten(ink: Ink) -> Ink:
+        words = tuple(apart_from(ink, hand))
+        return _neaten(ink, copy.deepcopy(start(words)) if words else Neatener(settings), polish)
+
+    return neaten
+
+
+def _recalling(settings: Settings, words: Sequence[StoredWord]) -> Neatener:
     neatener = Neatener(settings)
-    neatener.recall(map(recalled, apart_from(ink, hand)))
+    neatener.recall(map(recalled, words))
+    return neatener
+
+
+def _neaten(ink: Ink, neatener: Neatener, polish: bool) -> Ink:
     revisions, pieces = _write_out(ink, neatener)
     if polish:
         revisions += neatener.polish(revision.stroke_id for revision in revisions)

@@ -48,4 +48,4 @@ def path_um(samples: Rows) -> NDArray[np.int32]:
 def pack_shape(strokes: Sequence[Rows]) -> bytes:
     points = path_um(np.concatenate(strokes))
     counts = np.array([len(strokes), *map(len, strokes)], _NUMBER)
-    return counts.tobytes() + (points - points[0]).tobytes()
+    return np.append(counts, points - points[0]).tobytes()

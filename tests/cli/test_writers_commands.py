@@ -61,6 +61,15 @@ def test_a_stored_hand_makes_the_first_words_neater_and_beautify_stores_nothing(
     assert (state_folder() / "writers.sqlite3").read_bytes() == before
 
 
+def test_each_of_many_files_starts_from_the_stored_hand_alone():
+    run("writers learn Ada old.csv")
+    Path("twin.csv").write_bytes(Path("new.csv").read_bytes())
+    run("beautify new.csv twin.csv -o neat/ --writer Ada --polish")
+    inkd.write(inkd.neaten(inkd.read("new.csv"), writer="Ada", polish=True), "expected.csv")
+    for name in ("new", "twin"):
+        assert Path(f"neat/{name}.csv").read_bytes() == Path("expected.csv").read_bytes()
+
+
 def test_a_stored_hand_helps_writing_of_another_size():
     run("writers learn Ada old.csv")
     larger = transformed(inkd.read("new.csv"), 1.5)
