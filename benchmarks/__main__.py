@@ -6,7 +6,10 @@ from pathlib import Path
 
 import click
 
-NAMES = ("neatness", "wet_ink", "throughput", "latency")
+NAMES = (
+    *("neatness", "evenness", "characters", "legibility", "faults", "stored_hand"),
+    *("wet_ink", "throughput", "latency"),
+)
 SHARED = Path(__file__).parents[2] / "shared"
 
 

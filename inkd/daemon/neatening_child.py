@@ -171,10 +171,10 @@ def _read_input(chunks: queue.SimpleQueue[bytes]) -> None:
 
 
 def _warm_up_ink() -> Ink:
-    """A drawing, then words with a pause after every stroke."""
+    """A drawing, then a line long enough to be levelled, with a pause after every stroke."""
     rule = np.array([[0.0, 0, 0, 0, 0, 0], [200, 0, 0, 0, 0, 0]])
-    slowed = [Stroke(stroke.samples * (1, 1, 100, 1, 1, 1)) for stroke in write_text("it is " * 8)]
-    return [Stroke(rule), *slowed]
+    line = write_text("the mill " * 5, sloppiness=0)
+    return [Stroke(rule), *(Stroke(stroke.samples * (1, 1, 100, 1, 1, 1)) for stroke in line)]
 
 
 if __name__ == "__main__":

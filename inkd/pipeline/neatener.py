@@ -1,8 +1,9 @@
 """Joins the stages that turn finished strokes into neat ones, for the daemon and for files."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterable
 
+from inkd.beautify.levelling.stage import Levelling
 from inkd.beautify.token_means import Revision as Revision
 from inkd.beautify.token_means import TokenMeans
 from inkd.beautify.word import WrittenWord as WrittenWord
@@ -19,8 +20,9 @@ class Neatener:
 
     def __init__(self, settings: Settings) -> None:
         self._means = TokenMeans(settings.neatness, self._keep)
+        self._levelling = Levelling(settings.level, POLISHABLE_SAMPLES)
         self._lifted_s: dict[str, float] = {}
-        self._words: deque[WrittenWord] = deque()
+        self._words: OrderedDict[str, WrittenWord] = OrderedDict()  # by each of their strokes
         self._kept_samples = 0
         self._unsaved: deque[WrittenWord] = deque(maxlen=10_000)
 
@@ -30,6 +32,7 @@ class Neatener:
 
     def configure(self, settings: Settings) -> list[Revision]:
         self._means.neatness = settings.neatness
+        self._levelling.strength = settings.level
         return []
 
     def add(self, pen: str, stroke_id: str, samples: Rows) -> list[Revision]:
@@ -38,28 +41,32 @@ class Neatener:
         has_paused = landed_s - self._lifted_s.get(pen, landed_s) >= PAUSE_S
         self._lifted_s[pen] = samples.item(-1, T)
         settled = self.settle(pen) if has_paused else []
-        return settled + self._means.add(pen, stroke_id, samples)
+        self._levelling.expect(pen, stroke_id)
+        return settled + self._levelling.add(self._means.add(pen, stroke_id, samples))
 
     def drafts(self) -> list[Revision]:
         return self._means.drafts()
 
     def settle(self, pen: str) -> list[Revision]:
-        return self._means.settle(pen)
+        return self._levelling.add(self._means.settle(pen)) + self._levelling.rest(pen)
 
     def release(self, pen: str) -> list[Revision]:
         self._lifted_s.pop(pen, None)
-        return self._means.release(pen)
+        return self._levelling.add(self._means.release(pen)) + self._levelling.release(pen)
 
     def forget(self, stroke_ids: list[str]) -> list[Revision]:
-        return self._means.forget(stroke_ids)
+        revisions = self._levelling.add(self._means.forget(stroke_ids))
+        self._levelling.forget(stroke_ids)
+        return revisions
 
     def polish(self, stroke_ids: Iterable[str]) -> list[Revision]:
         """Redoes the words that these strokes belong to, with all that has been learned."""
-        revisions, wanted = self._means.release_all(), set(stroke_ids)
-        for word in self._words:
-            if wanted.intersection(word.stroke_ids):
-                revisions += [Revision(*stroke, True) for stroke in self._means.redo(word)]
-        return revisions
+        revisions, wanted = self._levelling.add(self._means.release_all()), list(stroke_ids)
+        redone: dict[str, Rows] = {}
+        for stroke_id in wanted:
+            if stroke_id in self._words and stroke_id not in redone:
+                redone.update(self._means.redo(self._words[stroke_id]))
+        return revisions + self._levelling.redo(redone, wanted)
 
     def recall(self, words: Iterable[WrittenWord]) -> None:
         """Learns stored words, oldest first."""
@@ -74,7 +81,7 @@ class Neatener:
 
     def start_over(self) -> list[Revision]:
         """For another writer: the hand is forgotten, and its ink is no longer polished."""
-        revisions = self._means.release_all()
+        revisions = self._levelling.add(self._means.release_all()) + self._levelling.release_all()
         self._means = TokenMeans(self._means.neatness, self._keep)
         self._words.clear()
         self._kept_samples = 0
@@ -82,7 +89,8 @@ class Neatener:
 
     def _keep(self, word: WrittenWord) -> None:
         self._unsaved.append(word)
-        self._words.append(word)
+        self._words.update(dict.fromkeys(word.stroke_ids, word))
         self._kept_samples += sum(map(len, word.strokes))
         while self._kept_samples > POLISHABLE_SAMPLES:
-            self._kept_samples -= sum(map(len, self._words.popleft().strokes))
+            stroke_id, oldest = self._words.popitem(last=False)
+            self._kept_samples -= len(oldest.strokes[oldest.stroke_ids.index(stroke_id)])
