@@ -42,7 +42,7 @@ def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
     try:
         encode = _codec(ENCODERS, path, "write")
         check_ink(ink)
-        _write_whole(encode(ink, full), path)
+        write_whole(encode(ink, full), path)
     except OSError as error:
         raise InkError(f"{path}: cannot be written: {error.strerror}") from error
     except InkError as error:
@@ -66,7 +66,7 @@ def _read_bounded(path: Path) -> bytes:
     raise InkError(f"is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it into pages")
 
 
-def _write_whole(data: bytes, path: Path) -> None:
+def write_whole(data: bytes, path: Path) -> None:
     # Not tempfile, whose files ignore the umask and would stay private.
     draft = path.with_name(f".inkd-{secrets.token_hex(8)}.part")
     try:

@@ -8,8 +8,8 @@ import numpy as np
 
 from inkd.beautify.clusters import Cluster
 from inkd.brush.outline import outlines
-from inkd.formats.registry import _write_whole
-from inkd.formats.svg import _path
+from inkd.formats.registry import write_whole
+from inkd.formats.svg import path_element
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, InkError, Rows
 
 WIDTH_MM = 210.0
@@ -22,7 +22,7 @@ MEMBERS_DRAWN = 30
 
 def write_specimen(title: str, clusters: Sequence[Cluster], path: Path) -> None:
     try:
-        _write_whole(_encode(title, clusters), path)
+        write_whole(_encode(title, clusters), path)
     except OSError as error:
         raise InkError(f"{path}: cannot be written: {error.strerror}") from error
 
@@ -77,7 +77,7 @@ def _ink(paths: list[Rows], centre_mm: tuple[float, float], pressure: float) -> 
     strokes = [np.zeros((len(path), SAMPLE_COLUMNS)) for path in paths]
     for samples, path in zip(strokes, paths, strict=True):
         samples[:, :2], samples[:, PRESSURE] = UNIT_MM * path + centre_mm, pressure
-    return b"".join(map(_path, outlines(strokes)))
+    return b"".join(map(path_element, outlines(strokes)))
 
 
 def _text(text: str, x_mm: float, y_mm: float, anchor: str) -> bytes:

@@ -19,7 +19,7 @@ def encode(ink: Ink, full: bool) -> bytes:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{height}mm" '
         f'viewBox="{left} {top} {width} {height}" fill="#000" fill-rule="nonzero">\n'
     )
-    return b"".join([opening.encode(), *map(_path, polygons), b"</svg>\n"])
+    return b"".join([opening.encode(), *map(path_element, polygons), b"</svg>\n"])
 
 
 def _frame_mm(polygons: list[Rows]) -> tuple[float, ...]:
@@ -30,7 +30,7 @@ def _frame_mm(polygons: list[Rows]) -> tuple[float, ...]:
     return left, top, x_mm.max() + MARGIN_MM - left, y_mm.max() + MARGIN_MM - top
 
 
-def _path(polygon: Rows) -> bytes:
+def path_element(polygon: Rows) -> bytes:
     # A JSON list of numbers is valid path data: pairs after the first are line-tos.
     numbers = orjson.dumps(polygon.round(_DECIMALS).ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
     return b'<path d="M%bZ"/>\n' % numbers[1:-1]

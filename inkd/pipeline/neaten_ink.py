@@ -21,6 +21,8 @@ def neaten_ink(
     ink: Ink, settings: Settings, *, polish: bool = False, hand: Sequence[StoredWord] = ()
 ) -> Ink:
     """The same strokes in the same order. Eraser strokes pass through."""
+    if not all(isinstance(stroke, Stroke) for stroke in ink):
+        raise InkError("ink is a list of strokes, such as inkd.read(path) returns")
     return _neaten(ink, _recalling(settings, apart_from(ink, hand)), polish)
 
 

@@ -87,9 +87,13 @@ function beginSnapshot(hello) {
   showState(hello);
 }
 
-function showState({ paused, settings, hand }) {
-  const trouble = hand?.error ? `The hand is not being stored: ${hand.error}` : "";
-  notice.set(paused ? "Paused. Nothing written now is shown or kept." : trouble);
+function showState({ paused, settings, hand, neatener, pending }) {
+  const notices = [
+    paused && "Paused. Nothing written now is shown or kept.",
+    hand?.error && `The hand is not being stored: ${hand.error}`,
+    neatener === "starting" && pending && "Getting ready. Your writing will be neatened in a moment.",
+  ];
+  notice.set(notices.find(Boolean) ?? "");
   if (!settings) return;
   toolbar.showSettings(settings);
   document.title = settings.writer ? `${settings.writer} · inkd` : "inkd";

@@ -66,8 +66,10 @@ export class Toolbar {
 }
 
 function makeSwitch(button, onChange) {
-  button.addEventListener("click", () => {
-    const isOn = button.getAttribute("aria-pressed") !== "true";
+  button.addEventListener("click", ({ target }) => {
+    const wasOn = button.getAttribute("aria-pressed") === "true";
+    // A click on one of the switch's labels chooses that side.
+    const isOn = target.dataset.pressed ? target.dataset.pressed === "true" : !wasOn;
     button.setAttribute("aria-pressed", isOn);
     onChange(isOn);
   });
