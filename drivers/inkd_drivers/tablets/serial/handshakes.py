@@ -1,0 +1,104 @@
+"""Finds a serial tablet's baud rate and model, starts it, and reads it."""
+
+from collections.abc import Awaitable, Callable
+
+from inkd_drivers.tablets.errors import TabletError
+from inkd_drivers.tablets.serial import isdv4, wacom4
+from inkd_drivers.tablets.serial.port import Port
+from inkd_drivers.tablets.serial.stream import SerialDecoder
+from inkd_drivers.tablets.tablet import Tablet, TabletEvent
+
+_ISDV4_BAUDS = (38400, 19200)
+_WACOM4_BAUDS = (9600, 19200, 38400)
+# How long a tablet takes to obey.
+_LONG_S, _SHORT_S = 0.25, 0.075
+
+
+class SerialTablet:
+    def __init__(self, port: Port, decoder: SerialDecoder, start: bytes) -> None:
+        self.info = decoder.info
+        self._port, self._decoder, self._start = port, decoder, start
+
+    async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
+        while True:
+            data, t_s = await self._port.receive()
+            for frame in self._decoder.feed(t_s, data) if data else self._decoder.leave(t_s):
+                on_event(frame)
+            if not data:
+                # A tablet that lost power or slept is silent too, and the port cannot tell.
+                await self._port.send(self._start)
+
+    def grab(self, is_grabbed: bool) -> None:
+        """The desktop never hears a port that inkd has open."""
+
+    def close(self) -> None:
+        self._port.close()
+
+
+async def open_isdv4(port: str) -> Tablet:
+    return await _open(Port(port), _greet_isdv4)
+
+
+async def open_wacom4(port: str) -> Tablet:
+    return await _open(Port(port), _greet_wacom4)
+
+
+async def _open(
+    port: Port, greet: Callable[[Port], Awaitable[tuple[SerialDecoder, bytes]]]
+) -> Tablet:
+    try:
+        await port.open()
+        decoder, start = await greet(port)
+        await port.send(start)
+    except BaseException:
+        port.close()
+        raise
+    return SerialTablet(port, decoder, start)
+
+
+async def _greet_isdv4(port: Port) -> tuple[SerialDecoder, bytes]:
+    async def ask_limits() -> isdv4.Limits | None:
+        return isdv4.limits_in(await port.ask(isdv4.QUERY, isdv4.REPLY))
+
+    for baud in _ISDV4_BAUDS:
+        await port.set_baud(baud)
+        await port.send(isdv4.STOP, _LONG_S)
+        # At the wrong rate, noise can look like a reply, but not like the same one twice.
+        if (limits := await ask_limits()) and limits == await ask_limits():
+            return SerialDecoder(isdv4.Isdv4Codec(limits), baud), isdv4.START
+    raise _no_answer(port, "ISDV4", _ISDV4_BAUDS, f"for a desk tablet, try wacom4:{port.path}")
+
+
+async def _greet_wacom4(port: Port) -> tuple[SerialDecoder, bytes]:
+    # Another program may have left it at any rate.
+    for baud in reversed(_WACOM4_BAUDS):
+        await port.set_baud(baud)
+        await port.send(wacom4.RESET_BAUD, _LONG_S)
+        await port.send(wacom4.RESET_PROTOCOL, _SHORT_S)
+    for baud in _WACOM4_BAUDS:
+        await port.set_baud(baud)
+        await port.send(wacom4.STOP, _SHORT_S)
+        if identity := wacom4.identity_in(await port.ask(wacom4.ASK_MODEL, wacom4.WHOLE_REPLY)):
+            model = wacom4.model_of(port.path, identity)
+            return SerialDecoder(await _measure(port, identity, model), baud), model.start
+    raise _no_answer(port, "Wacom IV", _WACOM4_BAUDS, f"for a tablet PC, try isdv4:{port.path}")
+
+
+async def _measure(port: Port, identity: str, model: wacom4.Model) -> wacom4.Wacom4Codec:
+    resolution = size = None
+    if model.tells_resolution:
+        resolution = wacom4.resolution_in(await port.ask(wacom4.ASK_SETTINGS, wacom4.WHOLE_REPLY))
+    if model.tells_size:
+        size = wacom4.size_in(await port.ask(wacom4.ASK_SIZE, wacom4.WHOLE_REPLY))
+    if not (size := size or model.size):
+        raise TabletError(
+            f"{port.path}: {identity!r} does not tell its size; switch it off and on again"
+        )
+    return wacom4.Wacom4Codec(identity, model, size, resolution or model.lines_per_inch)
+
+
+def _no_answer(port: Port, protocol: str, bauds: tuple[int, ...], otherwise: str) -> TabletError:
+    return TabletError(
+        f"{port.path}: no {protocol} pen answers at {' or '.join(map(str, bauds))} baud; "
+        f"check the port, the cable and the power; {otherwise}"
+    )
