@@ -1,0 +1,1 @@
+"""Raw HID: pens decoded from what their report descriptors declare."""

@@ -1,0 +1,161 @@
+"""Finds the pens and pad keys among the fields of a descriptor."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from inkd_drivers.tablets.hid.descriptor import Descriptor, Field
+from inkd_drivers.tablets.hid.layout import PadLayout, PenLayout, Value
+from inkd_drivers.tablets.quirks import Quirk
+
+_KEYBOARD_PAGE, _BUTTON_PAGE, _DIGITIZER_PAGE, _WACOM_PAGE = 0x07, 0x09, 0x0D, 0xFF0D
+_POINTER, _MOUSE, _KEYBOARD, _X, _Y = 0x1_0001, 0x1_0002, 0x1_0006, 0x1_0030, 0x1_0031
+_LEFT_CLICK, _RIGHT_CLICK, _MIDDLE_CLICK = 0x9_0001, 0x9_0002, 0x9_0003
+_FUNCTION_BUTTONS, _FUNCTION_KEYS = 0xC_0036, 0xD_0039
+_DIGITIZER, _PEN, _TOUCH_SCREEN, _TOUCH_PAD = 0xD_0001, 0xD_0002, 0xD_0004, 0xD_0005
+_STYLUS, _PUCK, _FINGER = 0xD_0020, 0xD_0021, 0xD_0022
+PRESSURE, _IN_RANGE, _INVERT, _TILT_X, _TILT_Y = 0xD_0030, 0xD_0032, 0xD_003C, 0xD_003D, 0xD_003E
+_TIP, _BARREL, _ERASER, _TABLET_PICK = 0xD_0042, 0xD_0044, 0xD_0045, 0xD_0046
+_SECOND_BARREL, _THIRD_BARREL = 0xD_005A, 0xD_005D
+_WACOM_POSITION = {0xFF0D_0130: _X, 0xFF0D_0131: _Y}
+_WACOM_REPORT_VALID = 0xFF0D_01D0
+_WACOM_PAD_KEYS = range(0xFF0D_0910, 0xFF0D_0930)
+
+_MM_PER_UNIT = {0x11: 10.0, 0x13: 25.4}
+_DEGREES_PER_UNIT = {0x14: 1.0, 0x12: math.degrees(1)}
+_CREDIBLE_MM = 20, 3000
+# Report ID, length and in-range bit of UC-Logic's first protocol, whose vendor mode inverts the bit.
+UCLOGIC_V1_SHAPE = 7, 8, 1 << 14
+
+
+def keyboard_reports(descriptor: Descriptor) -> set[int]:
+    """The IDs of the reports that can carry typing."""
+    return {
+        field.report_id
+        for field in descriptor.inputs
+        if field.usage >> 16 == _KEYBOARD_PAGE or _KEYBOARD in field.collections
+    }
+
+
+def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
+    for report_id, fields in _by_report(descriptor).items():
+        found = pen_fields(fields)
+        if not found:
+            continue
+        masks = defaultdict(int, {usage: field.mask for usage, field in found.items()})
+        x, y, length = found[_X], found[_Y], descriptor.input_bytes[report_id]
+        max_x, max_y = quirk.max_position or (None, None)
+        width, height = _span(x, max_x), _span(y, max_y)
+        yield PenLayout(
+            report_id=report_id,
+            length=length,
+            when_mask=masks[_WACOM_REPORT_VALID],
+            when=masks[_WACOM_REPORT_VALID],
+            x=_share(x, max_x),
+            y=_share(y, max_y),
+            pressure=_share(found[PRESSURE], quirk.max_pressure) if PRESSURE in found else None,
+            tilt_x=_degrees(found[_TILT_X]) if _TILT_X in found else None,
+            tilt_y=_degrees(found[_TILT_Y]) if _TILT_Y in found else None,
+            tip=masks[_TIP] or masks[_LEFT_CLICK],
+            buttons=(
+                masks[_BARREL] | masks[_RIGHT_CLICK],
+                masks[_SECOND_BARREL] | masks[_TABLET_PICK] | masks[_MIDDLE_CLICK],
+                masks[_THIRD_BARREL],
+            ),
+            eraser=masks[_ERASER],
+            invert=masks[_INVERT],
+            range_mask=masks[_IN_RANGE],
+            in_range=masks[_IN_RANGE] & -masks[_IN_RANGE],
+            range_may_be_inverted=(report_id, length, masks[_IN_RANGE]) == UCLOGIC_V1_SHAPE,
+            size_mm=_size_mm(x, y),
+            # Equal ranges mean that both axes were stretched to fit the same numbers.
+            aspect=width / height if width != height else None,
+        )
+
+
+def declared_pads(descriptor: Descriptor) -> Iterator[PadLayout]:
+    for report_id, fields in _by_report(descriptor).items():
+        if keys := tuple(field.mask for field in fields if _is_pad_key(field)):
+            yield PadLayout(
+                report_id=report_id, length=descriptor.input_bytes[report_id], keys=keys
+            )
+
+
+def pen_fields(fields: list[Field]) -> dict[int, Field]:
+    """One report's fields by their standard usage, or nothing if they are not a pen's."""
+    found: dict[int, Field] = {}
+    for field in fields:
+        has_range = field.bits == 1 or field.maximum > field.minimum
+        if has_range and _may_be_a_pens(field):
+            found.setdefault(_standard(field.usage), field)
+    if not all(axis in found and found[axis].bits > 1 for axis in (_X, _Y)):
+        return {}
+    if PRESSURE in found and found[PRESSURE].bits == 1:
+        del found[PRESSURE]
+    # Without pressure, an absolute mouse is a touch screen or a virtual machine's pointer.
+    is_mouse = found[_X].collections[0] in (_MOUSE, _POINTER)
+    return found if PRESSURE in found or (_TIP in found and not is_mouse) else {}
+
+
+def _by_report(descriptor: Descriptor) -> dict[int, list[Field]]:
+    reports = defaultdict(list)
+    for field in descriptor.inputs:
+        if not (field.is_array or field.is_relative):
+            reports[field.report_id].append(field)
+    return reports
+
+
+def _standard(usage: int) -> int:
+    if usage >> 8 == _WACOM_PAGE << 8:
+        return _DIGITIZER_PAGE << 16 | usage & 0xFF
+    return _WACOM_POSITION.get(usage, usage)
+
+
+def _may_be_a_pens(field: Field) -> bool:
+    around = set(map(_standard, field.collections))
+    if around & {_FINGER, _PUCK, _FUNCTION_KEYS}:
+        return False
+    if around & {_TOUCH_SCREEN, _TOUCH_PAD}:
+        return _STYLUS in around
+    return bool(around & {_DIGITIZER, _PEN, _STYLUS, _MOUSE, _POINTER})
+
+
+def _is_pad_key(field: Field) -> bool:
+    is_on_pad = not {_FUNCTION_KEYS, _FUNCTION_BUTTONS}.isdisjoint(
+        map(_standard, field.collections)
+    )
+    is_button = field.usage >> 16 == _BUTTON_PAGE
+    return field.bits == 1 and (field.usage in _WACOM_PAD_KEYS or (is_on_pad and is_button))
+
+
+def _value(field: Field, offset: float, scale: float) -> Value:
+    sign = 1 << field.bits - 1 if field.minimum < 0 else 0
+    return Value(field.shift, (1 << field.bits) - 1, sign, offset, scale)
+
+
+def _span(field: Field, maximum: int | None = None) -> int:
+    return max((maximum or field.maximum) - field.minimum, 1)
+
+
+def _share(field: Field, maximum: int | None) -> Value:
+    return _value(field, field.minimum, 1 / _span(field, maximum))
+
+
+def _physical_span(field: Field) -> float:
+    return (field.physical_maximum - field.physical_minimum or _span(field)) * 10.0**field.exponent
+
+
+def _size_mm(x: Field, y: Field) -> tuple[float, float] | None:
+    width, height = (_physical_span(axis) * _MM_PER_UNIT.get(axis.unit, 0) for axis in (x, y))
+    least, most = _CREDIBLE_MM
+    is_credible = least <= width <= most and least <= height <= most and width != height
+    return (width, height) if is_credible else None
+
+
+def _degrees(field: Field) -> Value:
+    span = _physical_span(field) * _DEGREES_PER_UNIT.get(field.unit, 0)
+    if not 30 <= span <= 360:
+        # With no usable unit, tablets send degrees, or hundredths where the range has room.
+        span = _span(field) / (100 if _span(field) > 1000 else 1)
+    upright = 0 if field.minimum < 0 else (field.minimum + field.maximum + 1) // 2
+    return _value(field, upright, span / _span(field))

@@ -1,0 +1,179 @@
+"""Reads a HID report descriptor into the fields that it declares."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
+from typing import NamedTuple
+
+from inkd_drivers.tablets.errors import TabletError
+
+MAX_DESCRIPTOR_BYTES = 4096  # what Linux accepts
+_MAX_REPORT_BITS = 8 * 16384  # likewise
+_MAX_VALUE_BITS = 32
+_MAX_DEPTH = 64
+# A longer run of values is a block of data, such as a touch sensor's image: only its start is kept.
+_MAX_FIELDS_PER_ITEM = 32
+
+_INPUT, _OUTPUT, _COLLECTION, _FEATURE, _END_COLLECTION = 0x80, 0x90, 0xA0, 0xB0, 0xC0
+_PUSH, _POP = 0xA4, 0xB4
+_USAGE, _USAGE_MINIMUM, _USAGE_MAXIMUM = 0x08, 0x18, 0x28
+_LONG_ITEM = 0xFE
+_GLOBALS = {
+    0x04: "page",
+    0x14: "minimum",
+    0x24: "maximum",
+    0x34: "physical_minimum",
+    0x44: "physical_maximum",
+    0x54: "exponent",
+    0x64: "unit",
+    0x74: "bits",
+    0x84: "report_id",
+    0x94: "count",
+}
+_CONSTANT, _VARIABLE, _RELATIVE = 1, 2, 4
+
+
+class Field(NamedTuple):
+    """One value in a report. Usages carry their page in the upper 16 bits."""
+
+    usage: int
+    collections: tuple[int, ...]  # the usages of those around it, outermost first
+    report_id: int  # 0 on a device that does not number its reports
+    shift: int  # bits before it, the report's ID included
+    bits: int
+    minimum: int
+    maximum: int
+    physical_minimum: int
+    physical_maximum: int
+    unit: int
+    exponent: int
+    is_relative: bool
+    is_array: bool  # it holds the index of a usage, as a keyboard's keys do
+
+    @property
+    def mask(self) -> int:
+        """Its bits, in a report that is read as one little-endian number."""
+        return ((1 << self.bits) - 1) << self.shift
+
+
+class Descriptor(NamedTuple):
+    inputs: list[Field]
+    features: list[Field]
+    input_bytes: dict[int, int]  # each report's length, by its ID
+    feature_bytes: dict[int, int]
+
+
+@dataclass(slots=True)
+class _State:
+    """Global items as they were written, since a maximum's sign depends on its minimum."""
+
+    page: bytes = b""
+    minimum: bytes = b""
+    maximum: bytes = b""
+    physical_minimum: bytes = b""
+    physical_maximum: bytes = b""
+    exponent: bytes = b""
+    unit: bytes = b""
+    bits: bytes = b""
+    report_id: bytes = b""
+    count: bytes = b""
+
+
+def parse_descriptor(data: bytes) -> Descriptor:
+    if len(data) > MAX_DESCRIPTOR_BYTES:
+        raise _broken(f"it is longer than {MAX_DESCRIPTOR_BYTES} bytes")
+    state, pushed = _State(), list[_State]()
+    collections: tuple[int, ...] = ()
+    usages: list[range] = []
+    first_usage = 0
+    fields: dict[int, list[Field]] = {_INPUT: [], _FEATURE: []}
+    used_bits = Counter[tuple[int, int]]()
+    for tag, value in _items(data):
+        if tag in _GLOBALS:
+            setattr(state, _GLOBALS[tag], value)
+        elif tag == _PUSH:
+            pushed.append(replace(state))
+        elif tag == _POP:
+            if not pushed:
+                raise _broken("it has a Pop without a Push")
+            state = pushed.pop()
+        elif tag in (_USAGE, _USAGE_MINIMUM, _USAGE_MAXIMUM):
+            usage = _unsigned(value) | (0 if len(value) == 4 else _unsigned(state.page[:2]) << 16)
+            if tag != _USAGE_MAXIMUM:
+                first_usage = usage
+            if tag != _USAGE_MINIMUM:
+                usages.append(range(first_usage, usage + 1))
+        elif tag in (_INPUT, _OUTPUT, _FEATURE, _COLLECTION, _END_COLLECTION):
+            if tag == _COLLECTION:
+                collections += (next(chain(*usages), 0),)
+                if len(collections) > _MAX_DEPTH:
+                    raise _broken(f"its collections nest more than {_MAX_DEPTH} deep")
+            elif tag == _END_COLLECTION:
+                collections = collections[:-1]
+            elif tag in fields:
+                report = tag, _unsigned(state.report_id)
+                shift = used_bits[report] or (8 if state.report_id else 0)
+                used_bits[report] = shift + _unsigned(state.bits) * _unsigned(state.count)
+                if used_bits[report] > _MAX_REPORT_BITS:
+                    raise _broken(f"it has a report of more than {_MAX_REPORT_BITS // 8} bytes")
+                fields[tag] += _fields(state, usages, collections, shift, _unsigned(value))
+            usages = []
+    input_bytes, feature_bytes = (
+        {id_: (bits + 7) // 8 for (tag, id_), bits in used_bits.items() if tag == kind}
+        for kind in (_INPUT, _FEATURE)
+    )
+    return Descriptor(fields[_INPUT], fields[_FEATURE], input_bytes, feature_bytes)
+
+
+def _items(data: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 0
+    while at < len(data):
+        prefix = data[at]
+        if prefix == _LONG_ITEM:
+            size = 2 + _unsigned(data[at + 1 : at + 2])
+        else:
+            size = (0, 1, 2, 4)[prefix & 3]
+        if at + size >= len(data):
+            raise _broken("it ends in the middle of an item")
+        yield prefix & 0xFC, data[at + 1 : at + 1 + size]
+        at += 1 + size
+
+
+def _fields(
+    state: _State, usages: list[range], collections: tuple[int, ...], shift: int, flags: int
+) -> Iterator[Field]:
+    bits = _unsigned(state.bits)
+    named = list(islice(chain(*usages), _MAX_FIELDS_PER_ITEM))
+    if flags & _CONSTANT or not (named and collections and 0 < bits <= _MAX_VALUE_BITS):
+        return
+    # The exponent is a signed nibble, though some devices write it as a signed byte.
+    exponent = ((_unsigned(state.exponent) & 0xF) ^ 8) - 8
+    count = min(_unsigned(state.count), _MAX_FIELDS_PER_ITEM)
+    for index, usage in enumerate(islice(chain(named, repeat(named[-1])), count)):
+        yield Field(
+            usage,
+            collections,
+            _unsigned(state.report_id),
+            shift + index * bits,
+            bits,
+            *_limits(state.minimum, state.maximum),
+            *_limits(state.physical_minimum, state.physical_maximum),
+            _unsigned(state.unit),
+            exponent,
+            bool(flags & _RELATIVE),
+            not flags & _VARIABLE,
+        )
+
+
+def _limits(minimum: bytes, maximum: bytes) -> tuple[int, int]:
+    low = int.from_bytes(minimum, "little", signed=True)
+    return low, int.from_bytes(maximum, "little", signed=low < 0)
+
+
+def _unsigned(value: bytes) -> int:
+    return int.from_bytes(value, "little")
+
+
+def _broken(reason: str) -> TabletError:
+    return TabletError(f"its report descriptor is broken: {reason}")
