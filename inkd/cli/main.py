@@ -6,12 +6,13 @@ import click
 
 from inkd.cli.files import beautify, convert
 from inkd.cli.serve import demo, run
+from inkd.cli.service import service
 from inkd.cli.writers import writers
 from inkd_protocols.errors import InkError
 
 
 @click.group(
-    commands=[demo, run, beautify, convert, writers],
+    commands=[demo, run, beautify, convert, writers, service],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="inkd")

@@ -17,6 +17,7 @@ from inkd.daemon.broker import Broker
 from inkd.daemon.hub import Hub
 from inkd.daemon.mqtt import MqttLink
 from inkd.daemon.neatening_process import NeateningProcess
+from inkd.daemon.notify import notify, report_to_systemd
 from inkd.daemon.pen_clock import RestClock
 from inkd.daemon.sources import Source, SourceContext
 from inkd.daemon.status import StatusBeat
@@ -120,6 +121,7 @@ class Daemon:
     async def _work(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as tasks:
             services = [tasks.create_task(self._neatening.run(self._station.revise))]
+            services.append(tasks.create_task(report_to_systemd()))
             if self._mqtt:
                 services.append(tasks.create_task(self._mqtt.run()))
             sources = [
@@ -127,6 +129,7 @@ class Daemon:
                 for source, entry in zip(self._setup.sources, self._sources, strict=True)
             ]
             await stop.wait()
+            notify("STOPPING=1")
 
             for task in sources:
                 task.cancel()
