@@ -6,6 +6,7 @@ numbers are the points that tokens are made of.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,20 +17,32 @@ STEP_UNITS = 0.5
 STEP_RAD = 0.8
 # Turning is measured on a copy blurred by this much, or a digitiser's steps would count.
 JITTER_UNITS = 0.06
+# Shake is the effort that a blur this many times wider takes away, as a share of what is left.
+SHAKE_BLUR = 2.5
+STEADY_EXCESS, SHAKY_EXCESS = 0.15, 0.35
+SHAKE_SMOOTHING = 1.0
 FAIRING_POINTS = 0.6
+# How far the curve may bulge from the line between two rows.
+COARSE_SAG_UNITS, FINE_SAG_UNITS = 0.022, 0.008
+MOST_ROWS_PUT_IN = 5  # between two
 DENSE_PER_UNIT = 16
 MAX_DENSE = 20_000
 FINE_PER_POINT = 3
 # A sharper bend between two samples is a corner, and no spline is drawn through it.
 CORNER_COSINE = 0.3
+# The first of a point's two columns for how far fairing has moved the ink there.
+FAIRED = 4
+
+
+class Curve(NamedTuple):
+    samples: Rows  # as written, with rows put in where a slow digitiser cut across a bend
+    faired: Rows  # x and y of each
+    places: Rows  # of each, among the points
+    points: Rows  # x, y, the unit tangent, and how far fairing moved the ink there
 
 
 @kernel
-def fair_curve(samples: Rows, unit_mm: float) -> tuple[Rows, Rows, Rows]:
-    """Returns the faired samples, each one's place among the points, and the points.
-
-    A point is x, y and its unit tangent.
-    """
+def fair_curve(samples: Rows, unit_mm: float) -> Curve:
     along = _chord_lengths(samples)
     length_mm = along[-1]
     count = min(int(length_mm / unit_mm * DENSE_PER_UNIT) + 2, MAX_DENSE)
@@ -37,32 +50,87 @@ def fair_curve(samples: Rows, unit_mm: float) -> tuple[Rows, Rows, Rows]:
     dense = _densify(samples, along, count)
     blur = min(JITTER_UNITS * unit_mm / spacing_mm, 4.0)
     effort = _effort(_blur(dense, blur), STEP_UNITS * unit_mm)
+    calm = _effort(_blur(dense, SHAKE_BLUR * blur), STEP_UNITS * unit_mm)
+    excess = (effort[-1] - calm[-1]) / (calm[-1] + 2)
+    shake = min(max((excess - STEADY_EXCESS) / (SHAKY_EXCESS - STEADY_EXCESS), 0.0), 1.0)
+    for index in range(count):
+        effort[index] += shake * (calm[index] - effort[index])
 
     steps = max(int(effort[-1] + 0.5), 1)
     effort *= steps / effort[-1]
-    fine = _at_even_effort(_smooth(dense, 0.5 * blur), effort, steps * FINE_PER_POINT + 1)
+    dense = _smooth(dense, (0.5 + SHAKE_SMOOTHING * shake) * blur)
+    fine = _at_even_effort(dense, effort, steps * FINE_PER_POINT + 1)
     fine = _smooth(fine, FAIRING_POINTS * FINE_PER_POINT)
 
-    faired, places = samples.copy(), np.empty(len(samples))
+    places = np.empty(len(samples))
     for row in range(len(samples)):
         at = along[row] / spacing_mm
         before = min(int(at), count - 2)
         places[row] = effort[before] + (at - before) * (effort[before + 1] - effort[before])
-        at = places[row] * FINE_PER_POINT
-        before = min(int(at), len(fine) - 2)
-        for axis in range(2):
-            rise = fine[before + 1, axis] - fine[before, axis]
-            faired[row, axis] = fine[before, axis] + (at - before) * rise
+    samples, places = _fill_bends(samples, places, fine, unit_mm)
+    faired = np.empty((len(samples), 2))
+    for row in range(len(samples)):
+        position = _position(fine, places[row])
+        faired[row, 0], faired[row, 1] = position.real, position.imag
+    return Curve(samples, faired, places, _points(samples, faired, places, fine))
 
-    points = np.empty((steps + 1, 4))
-    for point in range(steps + 1):
+
+@kernel
+def _position(fine: Rows, place: float) -> complex:
+    at = place * FINE_PER_POINT
+    before = min(int(at), len(fine) - 2)
+    start = complex(fine[before, 0], fine[before, 1])
+    return start + (at - before) * (complex(fine[before + 1, 0], fine[before + 1, 1]) - start)
+
+
+@kernel
+def _fill_bends(samples: Rows, places: Rows, fine: Rows, unit_mm: float) -> tuple[Rows, Rows]:
+    """Ink is drawn with straight lines between rows, so a coarse stroke needs more of them."""
+    sags = np.zeros(len(samples))
+    for row in range(1, len(samples)):
+        start = _position(fine, places[row - 1])
+        chord = _position(fine, places[row]) - start
+        middle = _position(fine, (places[row - 1] + places[row]) / 2) - start
+        sags[row] = abs((middle * chord.conjugate()).imag) / (abs(chord) + 1e-9) / unit_mm
+    if sags.max() < COARSE_SAG_UNITS:
+        return samples, places
+
+    pieces = np.empty(len(samples), np.int64)
+    for row in range(len(samples)):
+        pieces[row] = 1 + min(int(math.sqrt(sags[row] / FINE_SAG_UNITS)), MOST_ROWS_PUT_IN)
+    filled, filled_places = np.empty((pieces.sum(), samples.shape[1])), np.empty(pieces.sum())
+    index = 0
+    for row in range(len(samples)):
+        for remaining in range(pieces[row] - 1, -1, -1):
+            back, before = remaining / pieces[row], max(row - 1, 0)
+            for column in range(samples.shape[1]):
+                rise = samples[row, column] - samples[before, column]
+                filled[index, column] = samples[row, column] - back * rise
+            filled_places[index] = places[row] - back * (places[row] - places[before])
+            index += 1
+    return filled, filled_places
+
+
+@kernel
+def _points(samples: Rows, faired: Rows, places: Rows, fine: Rows) -> Rows:
+    points, row = np.empty((len(fine) // FINE_PER_POINT + 1, FAIRED + 2)), 0
+    for point in range(len(points)):
         at = point * FINE_PER_POINT
         before, after = max(at - 1, 0), min(at + 1, len(fine) - 1)
         dx, dy = fine[after, 0] - fine[before, 0], fine[after, 1] - fine[before, 1]
         step_mm = math.sqrt(dx * dx + dy * dy) + 1e-9
         points[point, 0], points[point, 1] = fine[at, 0], fine[at, 1]
         points[point, 2], points[point, 3] = dx / step_mm, dy / step_mm
-    return faired, places, points
+
+        while row < len(samples) - 2 and places[row + 1] < point:
+            row += 1
+        following = min(row + 1, len(samples) - 1)
+        share = min((point - places[row]) / (places[following] - places[row] + 1e-9), 1.0)
+        for axis in range(2):
+            here = faired[row, axis] - samples[row, axis]
+            there = faired[following, axis] - samples[following, axis]
+            points[point, FAIRED + axis] = here + share * (there - here)
+    return points
 
 
 @kernel

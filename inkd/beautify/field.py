@@ -1,4 +1,4 @@
-"""Moves ink as if the paper were stretched, so that what touched still touches."""
+"""Turns the points' moves into moved ink: smoothly, and with late strokes and dots in place."""
 
 import math
 
@@ -7,7 +7,8 @@ import numpy as np
 from inkd.beautify.kernel import Integers, kernel
 from inkd_protocols.ink import Rows
 
-KNIT_UNITS = 0.06
+KNIT_UNITS, KNIT_POINTS = 0.06, 6
+DOT_UNITS = 0.45
 # A late stroke follows the settled ink that lies within about this distance.
 FOLLOW_UNITS = 1.5
 # Ink further apart than this along the pen's path is not compared, which keeps the work linear.
@@ -15,11 +16,11 @@ NEIGHBOURS = 400
 
 
 @kernel
-def knit(points: Rows, ends: Integers, moves: Rows, unit_mm: float, longest_mm: float) -> Rows:
-    """Blurs moves across the page, and shortens long ones softly."""
+def knit(points: Rows, moves: Rows, unit_mm: float, longest_mm: float) -> Rows:
+    """Blurs moves where points crowd, as in a corner, and shortens long ones softly."""
     knitted = np.empty((len(points), 2))
     for point in range(len(points)):
-        x, y, _ = _nearby_move(points, moves, len(points), point, KNIT_UNITS * unit_mm)
+        x, y, _ = _nearby_move(points, moves, len(points), point, KNIT_UNITS * unit_mm, KNIT_POINTS)
         gain = (1 + ((x * x + y * y) / longest_mm**2) ** 2) ** -0.25
         knitted[point, 0], knitted[point, 1] = gain * x, gain * y
     return knitted
@@ -33,7 +34,7 @@ def follow_settled(points: Rows, moves: Rows, settled: Rows, unit_mm: float) -> 
         for axis in range(2):
             moves[point, axis] = settled[point, axis] - moves[point, axis]
     for point in range(count, len(points)):
-        x, y, weight = _nearby_move(points, moves, count, point, FOLLOW_UNITS * unit_mm)
+        x, y, weight = _nearby_move(points, moves, count, point, FOLLOW_UNITS * unit_mm, NEIGHBOURS)
         moves[point, 0] += x * min(weight, 1.0)
         moves[point, 1] += y * min(weight, 1.0)
     for point in range(count):
@@ -41,12 +42,35 @@ def follow_settled(points: Rows, moves: Rows, settled: Rows, unit_mm: float) -> 
 
 
 @kernel
+def carry_dots(points: Rows, ends: Integers, moves: Rows, settled: int, unit_mm: float) -> None:
+    """A dot moves whole, and with the nearest ink of a larger stroke."""
+    is_dot, first = np.empty(len(points), np.bool_), 0
+    for end in ends:
+        extent_mm = 0.0
+        for point in range(first, end):
+            dx, dy = points[point, 0] - points[first, 0], points[point, 1] - points[first, 1]
+            extent_mm = max(extent_mm, math.sqrt(dx * dx + dy * dy))
+        is_dot[first:end], first = extent_mm < DOT_UNITS * unit_mm, end
+    for stroke, end in enumerate(ends):
+        first = ends[stroke - 1] if stroke else 0
+        if first < settled or not is_dot[first]:
+            continue
+        x, y = points[first:end, 0].mean(), points[first:end, 1].mean()
+        move_x, move_y, least = 0.0, 0.0, 1e30
+        for other in range(len(points)):
+            squared = (points[other, 0] - x) ** 2 + (points[other, 1] - y) ** 2
+            if squared < least and not is_dot[other]:
+                move_x, move_y, least = moves[other, 0], moves[other, 1], squared
+        moves[first:end, 0], moves[first:end, 1] = move_x, move_y
+
+
+@kernel
 def _nearby_move(
-    points: Rows, moves: Rows, count: int, point: int, sigma_mm: float
+    points: Rows, moves: Rows, count: int, point: int, sigma_mm: float, reach: int
 ) -> tuple[float, float, float]:
     """The mean move of those of the first `count` points that lie near one, and their weight."""
     x, y, total = 0.0, 0.0, 1e-12
-    for other in range(max(0, point - NEIGHBOURS), min(count, point + NEIGHBOURS)):
+    for other in range(max(0, point - reach), min(count, point + reach + 1)):
         dx, dy = points[other, 0] - points[point, 0], points[other, 1] - points[point, 1]
         exponent = (dx * dx + dy * dy) / (2 * sigma_mm**2)
         if exponent < 4:

@@ -35,9 +35,9 @@ WORD_TRUST = Trust(
     whole_word=0.25,
     local=1.7,
     own_weight=0.5,
-    stitches=8,
+    stitches=20,
 )
-LETTER_TOKENS = token_kind(points=29, query_stride=8, store_stride=2, fellows=8)
+LETTER_TOKENS = token_kind(points=29, query_stride=10, store_stride=3, fellows=8)
 # Letters recur long before words do, so their closest matches are the first sign of a steady hand.
 LETTER_TRUST = Trust(
     reach=0.26,
@@ -53,6 +53,8 @@ LETTER_TRUST = Trust(
 WORTH_ASKING = 0.15
 # Until this many words are known, the nearest token is mostly another word, and reach is short.
 FIRST_WORDS = 30
+# A word that is redone has time for more fellows, and leans on them more.
+REDO_FELLOWS, REDO_OWN_WEIGHT = 2.5, 0.6
 
 
 class Nearness(NamedTuple):
@@ -152,6 +154,9 @@ class Hand:
         self, index: TokenIndex, track: Floats, middles: Integers, own_place: int
     ) -> tuple[Rows, list[float]]:
         kind, trust = index.kind, index.trust
+        if own_place >= 0:
+            kind = kind._replace(fellows=int(REDO_FELLOWS * kind.fellows))
+            trust = trust._replace(own_weight=REDO_OWN_WEIGHT * trust.own_weight)
         descriptors, frames = describe(track, middles, kind)
         places = cells.nearest(index.cells, descriptors, kind.fellows, self.oldest_place + PAD)
         columns = places % TRACK_COLUMNS

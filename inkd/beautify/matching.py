@@ -18,6 +18,8 @@ ALIGN_WARP = np.float32(0.1)
 TANGENT = np.float32(0.1)
 PEN = np.float32(0.1)
 SIZE = 0.4
+# In a word of so few points, size may be all that tells a letter from its capital.
+LONE_POINTS, LONE_SIZE = 45, 1.4
 LOOKS = 0.03
 # Instances of one letter differ much in slant and proportion, so that part counts for less.
 AFFINE_FORGIVEN = 0.7
@@ -56,6 +58,7 @@ def match(
     other = np.empty((DOWN + 1, size + BAND), np.float32)
     costs, weights = np.empty((size, BAND + 2), np.float32), np.empty(size, np.float32)
     looks = np.empty((2, _GRID * _GRID), np.float32)
+    size_weight = LONE_SIZE if track[DOWN].sum() < LONE_POINTS else SIZE
     for token in range(tokens):
         radius, unit_mm = frames[token, RADIUS], track[UNIT, 0]
         _normalise(track, middles[token] - size // 2, frames[token], own)
@@ -76,7 +79,7 @@ def match(
             squared -= (
                 AFFINE_FORGIVEN * float(position_weight) * _affine_part(own, aligned, weights)
             )
-            squared = max(squared, 0.0) + SIZE * math.log(ratio) ** 2
+            squared = max(squared, 0.0) + size_weight * math.log(ratio) ** 2
             if squared > _WORTH_A_LOOK**2:
                 continue
             _render(aligned, window, looks[1])

@@ -45,20 +45,20 @@ class TokenMeans:
     def add(self, pen: str, stroke_id: str, samples: Rows) -> list[Revision]:
         """Returns the strokes that this one makes final."""
         box, length_mm = measure(samples)
-        unit_mm = self._scale.unit_mm
-        drawing = self._drawings.get(pen)
+        revisions = []
         if is_drawing(box, length_mm, self._scale):
-            self._scale.note_drawing()
             revisions = self.release(pen)
-            self._drawings[pen] = samples
-            return [*revisions, Revision(stroke_id, samples, True, is_drawing=True)]
+            has_grown = self._scale.grows_to(samples)
+            if not has_grown or is_drawing(box, length_mm, self._scale):
+                self._drawings[pen] = samples
+                return [*revisions, Revision(stroke_id, samples, True, is_drawing=True)]
+        unit_mm, drawing = self._scale.unit_mm, self._drawings.get(pen)
         if drawing is not None and touches(samples, drawing, TOUCH_UNITS * unit_mm):
             return [Revision(stroke_id, samples, True, is_drawing=True)]
 
-        revisions = []
         word = self._words.get(pen)
         if word is None or not self._gaps.continues(word.box, box, unit_mm) or word.is_full:
-            revisions = self.release(pen)
+            revisions += self.release(pen)
             word = self._words[pen] = Word(box)
         self._scale.note_writing(samples, box.height)
         word.add(stroke_id, samples, box, self._scale.unit_mm)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.curve import fair_curve
-from inkd.beautify.field import displace, follow_settled, knit
+from inkd.beautify.contact import hold_contacts
+from inkd.beautify.curve import FAIRED, Curve, fair_curve
+from inkd.beautify.field import carry_dots, displace, follow_settled, knit
 from inkd.beautify.hand import UNMATCHED, Hand
 from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.layout import Box, measure
@@ -17,12 +18,6 @@ MAX_POINTS = 400
 # From this neatness on, ink goes all the way to its mean; above it, only the cap still grows.
 FULL_NEATNESS = 0.7
 CAP_UNITS = 0.5
-
-
-class Curve(NamedTuple):
-    faired: Rows
-    places: Rows
-    points: Rows
 
 
 class WrittenWord(NamedTuple):
@@ -73,7 +68,7 @@ class Word:
         if unit_mm != self._unit_mm and not self.settled:
             self._unit_mm, self._curves, self._points = unit_mm, [], 0
         for raw in self._raw[len(self._curves) :]:
-            self._curves.append(Curve(*fair_curve(raw, self._unit_mm)))
+            self._curves.append(fair_curve(raw, self._unit_mm))
             self._points += len(self._curves[-1].points)
         self._draft = self._track = None
 
@@ -103,17 +98,17 @@ class Word:
         strength = neatness / FULL_NEATNESS
         share = min(strength, 1.0)
         longest_mm = CAP_UNITS * self._unit_mm * max(strength, 1.0)
-        self._moves = share * knit(points, ends, moves, self._unit_mm, longest_mm)
+        self._moves = share * knit(points, moves, self._unit_mm, longest_mm)
         if self.settled:
             follow_settled(points, self._moves, self._settled_moves, self._unit_mm)
+        points[:, FAIRED:] *= share
+        settled = len(self._settled_moves)
+        carry_dots(points, ends, self._moves, settled, self._unit_mm)
+        hold_contacts(points, ends, self._moves, settled, self._unit_mm)
+        strokes = zip(self._curves[self.settled :], ends[self.settled :].tolist(), strict=True)
         return [
-            displace(raw, faired, places, self._moves[end - len(own) : end], share)
-            for raw, (faired, places, own), end in zip(
-                self._raw[self.settled :],
-                self._curves[self.settled :],
-                ends[self.settled :].tolist(),
-                strict=True,
-            )
+            displace(samples, faired, places, self._moves[end - len(own) : end], share)
+            for (samples, faired, places, own), end in strokes
         ]
 
 
