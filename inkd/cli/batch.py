@@ -54,6 +54,7 @@ class Outputs:
         self._out = Path(out)
         self._is_folder = out.endswith(("/", os.sep)) or _is_folder(self._out)
         self._extension = None if to is None else "." + to.lower().removeprefix(".")
+        self._extensions = list(extensions)
         self._taken = {key: f"the input {name}" for name in inputs if (key := _identity(name))}
 
         if not self._is_folder:
@@ -72,7 +73,12 @@ class Outputs:
         """The path for this input's result, with its folder made."""
         path = self._out
         if self._is_folder:
-            path /= Path(source).stem + (self._extension or Path(source).suffix)
+            name = Path(source)
+            if name.suffix.lower() == ".gz":
+                name = Path(name.stem)
+            # A recording cannot be written, so it becomes the first of the formats.
+            own = name.suffix if name.suffix.lower() in self._extensions else self._extensions[0]
+            path /= name.stem + (self._extension or own)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:

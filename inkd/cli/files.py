@@ -7,6 +7,7 @@ import click
 
 from inkd.cli.batch import Facts, Outputs, for_each
 from inkd.cli.options import Callback, neatening_options, setting
+from inkd.cli.service import point_to_service_state
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def _file_options(command: Callback) -> Callback:
         click.option(
             "--to",
             metavar="FORMAT",
-            help="The format for a folder, such as csv or svg.  [default: the input's]",
+            help="The format for a folder, such as csv or svg.  [default: the input's, or csv]",
         ),
         click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
         click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
@@ -40,12 +41,13 @@ def _file_options(command: Callback) -> Callback:
 @click.command()
 @_file_options
 def convert(**file_options: Any) -> None:
-    """Write ink in another format, unchanged.
+    """Write ink, or the strokes of a tablet recording, in another format, unchanged.
 
     \b
     Examples:
       inkd convert notes.csv -o notes.svg
       inkd convert *.csv -o pictures/ --to svg
+      inkd convert bug.hid.gz -o bug.svg
     """
     _rewrite(lambda ink: ink, **file_options)
 
@@ -70,6 +72,8 @@ def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
     from inkd.pipeline.neaten_ink import neatening_each
     from inkd.store.writers import Writers
 
+    if settings.writer:
+        point_to_service_state()
     hand = Writers().hand(settings.writer)
     _rewrite(neatening_each(settings, polish=polish, hand=hand), **file_options)
 

@@ -104,6 +104,22 @@ def uninstall(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> N
     _say_next(outcome, plan.after_uninstall)
 
 
+def point_to_service_state() -> None:
+    """For a command that uses stored state, which a system service keeps to itself."""
+    from inkd.store.state import misses_service_state
+
+    if misses_service_state():
+        click.echo(
+            "inkd: This uses your own state. For the system service's, run: "
+            f"sudo -u inkd {_this_command()}",
+            err=True,
+        )
+
+
+def _this_command() -> str:
+    return shlex.join([str(_program()), *sys.argv[1:]])
+
+
 def _program() -> Path:
     return Path(sys.argv[0]).resolve()
 
@@ -137,7 +153,7 @@ def _changing(path: Path) -> Iterator[None]:
     except OSError as error:
         message = f"{path} cannot be changed: {error.strerror}"
         if isinstance(error, PermissionError) and "--system" in sys.argv:
-            message += f". Run: sudo {shlex.join([str(_program()), *sys.argv[1:]])}"
+            message += f". Run: sudo {_this_command()}"
         raise InkError(message) from error
 
 

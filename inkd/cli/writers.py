@@ -7,6 +7,7 @@ import click
 
 from inkd.cli.batch import Facts, Outputs, for_each
 from inkd.cli.options import address_options
+from inkd.cli.service import point_to_service_state
 from inkd.store.names import tidy_name
 from inkd_protocols.errors import InkError
 
@@ -24,12 +25,15 @@ _name_argument = click.argument("name", callback=_writer_name)
 
 
 @click.group()
-def writers() -> None:
+@click.pass_context
+def writers(context: click.Context) -> None:
     """The hands that inkd remembers.
 
     They are kept in $INKD_STATE_DIR, else $STATE_DIRECTORY, else the user's state folder. A daemon
     with the same folder follows every change.
     """
+    if context.invoked_subcommand != "switch":
+        point_to_service_state()
 
 
 @writers.command("list")
@@ -44,11 +48,7 @@ def list_writers(as_json: bool) -> None:
         facts = {"name": writer.name, "words": writer.words}
         click.echo(json.dumps(facts) if as_json else f"{writer.words:5} words  {writer.name}")
     if not found:
-        click.echo(
-            f"inkd: no writer is stored in {store.path.parent}. "
-            "For a service's writers, set INKD_STATE_DIR to its folder.",
-            err=True,
-        )
+        click.echo(f"inkd: no writer is stored in {store.path.parent}", err=True)
 
 
 @writers.command()

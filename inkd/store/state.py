@@ -11,6 +11,7 @@ import platformdirs
 from inkd_protocols.errors import InkError
 
 BUSY_S = 5.0
+SERVICE_FOLDER = Path("/var/lib/inkd")  # the system unit's StateDirectory
 
 
 class StoreError(InkError):
@@ -19,9 +20,23 @@ class StoreError(InkError):
 
 def state_folder() -> Path:
     """It may not exist yet."""
+    if given := _given_folder():
+        return Path(given).expanduser().absolute()
+    return SERVICE_FOLDER if _owns_service_folder() else platformdirs.user_state_path("inkd")
+
+
+def misses_service_state() -> bool:
+    """Whether a system service keeps state that this user's commands do not reach unasked."""
+    return SERVICE_FOLDER.is_dir() and not _given_folder() and not _owns_service_folder()
+
+
+def _given_folder() -> str:
     # systemd joins several folders with colons.
-    given = os.environ.get("INKD_STATE_DIR") or os.environ.get("STATE_DIRECTORY", "").split(":")[0]
-    return Path(given).expanduser().absolute() if given else platformdirs.user_state_path("inkd")
+    return os.environ.get("INKD_STATE_DIR") or os.environ.get("STATE_DIRECTORY", "").split(":")[0]
+
+
+def _owns_service_folder() -> bool:
+    return SERVICE_FOLDER.is_dir() and SERVICE_FOLDER.stat().st_uid == os.geteuid()
 
 
 @contextmanager
