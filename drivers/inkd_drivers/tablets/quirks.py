@@ -88,6 +88,8 @@ def _checked(entry: dict[str, Any], where: str) -> dict[str, Any]:
         is_valid, expected = _KEYS[key]
         if not is_valid(value):
             raise TabletError(f"{where}: {key} must be {expected}")
+    if "vendor_mode" in entry and "name" in entry:
+        raise TabletError(f"{where}: vendor_mode goes by usb_id alone; leave out name")
     if entry.keys().isdisjoint(_MATCHED_ON):
         raise TabletError(f"{where}: say which tablet it is for, with usb_id or name")
     return {key: tuple(value) if type(value) is list else value for key, value in entry.items()}

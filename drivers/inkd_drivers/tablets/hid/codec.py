@@ -9,7 +9,6 @@ from inkd_drivers.tablets.hid.descriptor import Descriptor, parse_descriptor
 from inkd_drivers.tablets.hid.layout import PadLayout, PenLayout
 from inkd_drivers.tablets.hid.vendor_modes import (
     UCLOGIC_V1,
-    Parameters,
     VendorMode,
     parameters_in,
     vendor_mode_of,
@@ -42,10 +41,9 @@ def why_not_a_hid_pen(descriptor: bytes, vendor: int, product: int) -> str | Non
     return None
 
 
-def mode_to_switch_on(descriptor: bytes, name: str, vendor: int, product: int) -> VendorMode | None:
-    """The vendor mode without which this interface has no pen."""
-    quirk = quirk_for(vendor, product, name)
-    return _pens_or_mode(parse_descriptor(descriptor), vendor, quirk)[1]
+def mode_to_switch_on(descriptor: bytes, vendor: int, product: int) -> VendorMode | None:
+    """The vendor mode that this interface needs. Turning it on takes the pen from the desktop."""
+    return _pens_or_mode(parse_descriptor(descriptor), vendor, quirk_for(vendor, product, ""))[1]
 
 
 class HidDecoder:
@@ -58,15 +56,11 @@ class HidDecoder:
         usb_strings: Mapping[int, bytes] = {},
     ) -> None:
         quirk, parameters = quirk_for(vendor, product, name), parameters_in(usb_strings)
-        try:
-            parsed = parse_descriptor(descriptor)
-            pens, mode = _pens_or_mode(parsed, vendor, quirk)
-            if mode:
-                pens = [vendor_pen(mode, _with_quirk(parameters, quirk))]
-        except TabletError as error:
-            raise TabletError(f"{name!r} ({vendor:04x}:{product:04x}): {error}") from error
+        parsed = parse_descriptor(descriptor)
+        pens, mode = _pens_or_mode(parsed, vendor, quirk)
         pads = list(declared_pads(parsed))
         if mode:
+            pens = [vendor_pen(mode, parameters, quirk)]
             pads += vendor_pads(mode)
         elif quirk.vendor_mode == "uclogic" and any(pen.range_may_be_inverted for pen in pens):
             pads += vendor_pads(UCLOGIC_V1)
@@ -98,7 +92,9 @@ class HidDecoder:
                 continue
             if isinstance(layout, PenLayout):
                 return self._pen(t_s, bits, layout)
-            held = sum(1 << index for index, key in enumerate(layout.keys) if bits & key)
+            held = self._held
+            for index, key in enumerate(layout.keys, layout.first):
+                held = held | 1 << index if bits & key else held & ~(1 << index)
             if held != self._held:
                 self._held = held
                 return PadKeys(held)
@@ -114,7 +110,7 @@ class HidDecoder:
         if bits & pen.range_mask != pen.in_range:
             # A pen that has only just appeared, or presses, is near whatever the bit says.
             if not (pen.range_may_be_inverted and (last is _AWAY or (tip and pressure > 0))):
-                return self._leave(t_s)
+                return self.leave(t_s)
             layouts = self._layouts[pen.report_id]
             layouts[layouts.index(pen)] = replace(pen, in_range=bits & pen.range_mask)
 
@@ -154,13 +150,13 @@ class HidDecoder:
         )
         return self._last
 
-    def _leave(self, t_s: float) -> Frame | None:
+    def leave(self, t_s: float) -> Frame | None:
         """Where the pen last was, since the position in a report from out of range is not one."""
         last = self._last
         if not last.near:
             return None
-        self._last = _AWAY._replace(t_s=t_s)
-        return self._last._replace(x=last.x, y=last.y, tool=last.tool)
+        self._last = _AWAY._replace(x=last.x, y=last.y, t_s=t_s)
+        return self._last._replace(tool=last.tool)
 
 
 def _pens_or_mode(
@@ -177,15 +173,3 @@ def _pens_or_mode(
         return [], mode
     cure = "; older Wacom tablets are read through evdev" if vendor == _WACOM else ""
     raise TabletError(f"its report descriptor declares no pen{cure}")
-
-
-def _with_quirk(parameters: Parameters | None, quirk: Quirk) -> Parameters:
-    max_x, max_y, max_pressure, size_mm = parameters or (0, 0, 0, None)
-    max_x, max_y = quirk.max_position or (max_x, max_y)
-    max_pressure = quirk.max_pressure or max_pressure
-    if not (max_x and max_pressure):
-        raise TabletError(
-            "it did not give the ranges of its vendor mode; "
-            "set max_position and max_pressure in your quirks file"
-        )
-    return Parameters(max_x, max_y, max_pressure, size_mm)

@@ -11,12 +11,13 @@ from inkd_drivers.tablets.quirks import Quirk
 _KEYBOARD_PAGE, _BUTTON_PAGE, _DIGITIZER_PAGE, _WACOM_PAGE = 0x07, 0x09, 0x0D, 0xFF0D
 _POINTER, _MOUSE, _KEYBOARD, _X, _Y = 0x1_0001, 0x1_0002, 0x1_0006, 0x1_0030, 0x1_0031
 _LEFT_CLICK, _RIGHT_CLICK, _MIDDLE_CLICK = 0x9_0001, 0x9_0002, 0x9_0003
-_FUNCTION_BUTTONS, _FUNCTION_KEYS = 0xC_0036, 0xD_0039
+_KEYPAD, _FUNCTION_BUTTONS, _FUNCTION_KEYS = 0x1_0007, 0xC_0036, 0xD_0039
 _DIGITIZER, _PEN, _TOUCH_SCREEN, _TOUCH_PAD = 0xD_0001, 0xD_0002, 0xD_0004, 0xD_0005
 _STYLUS, _PUCK, _FINGER = 0xD_0020, 0xD_0021, 0xD_0022
-PRESSURE, _IN_RANGE, _INVERT, _TILT_X, _TILT_Y = 0xD_0030, 0xD_0032, 0xD_003C, 0xD_003D, 0xD_003E
+_PRESSURE, _IN_RANGE, _INVERT, _TILT_X, _TILT_Y = 0xD_0030, 0xD_0032, 0xD_003C, 0xD_003D, 0xD_003E
 _TIP, _BARREL, _ERASER, _TABLET_PICK = 0xD_0042, 0xD_0044, 0xD_0045, 0xD_0046
 _SECOND_BARREL, _THIRD_BARREL = 0xD_005A, 0xD_005D
+_MAY_HOLD_A_PEN = _DIGITIZER, _PEN, _MOUSE, _POINTER
 _WACOM_POSITION = {0xFF0D_0130: _X, 0xFF0D_0131: _Y}
 _WACOM_REPORT_VALID = 0xFF0D_01D0
 _WACOM_PAD_KEYS = range(0xFF0D_0910, 0xFF0D_0930)
@@ -24,8 +25,9 @@ _WACOM_PAD_KEYS = range(0xFF0D_0910, 0xFF0D_0930)
 _MM_PER_UNIT = {0x11: 10.0, 0x13: 25.4}
 _DEGREES_PER_UNIT = {0x14: 1.0, 0x12: math.degrees(1)}
 _CREDIBLE_MM = 20, 3000
-# Report ID, length and in-range bit of UC-Logic's first protocol, whose vendor mode inverts the bit.
-UCLOGIC_V1_SHAPE = 7, 8, 1 << 14
+_MOST_COUNTS_PER_MM = 1000  # the finest sensors have 200; a range stretched to 32767 gives 430
+# Report ID, length and in-range bit in UC-Logic's first protocol. Vendor mode inverts the bit.
+_UCLOGIC_V1_SHAPE = 7, 8, 1 << 14
 
 
 def keyboard_reports(descriptor: Descriptor) -> set[int]:
@@ -39,7 +41,7 @@ def keyboard_reports(descriptor: Descriptor) -> set[int]:
 
 def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
     for report_id, fields in _by_report(descriptor).items():
-        found = pen_fields(fields)
+        found = _pen_fields(fields)
         if not found:
             continue
         masks = defaultdict(int, {usage: field.mask for usage, field in found.items()})
@@ -53,7 +55,7 @@ def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
             when=masks[_WACOM_REPORT_VALID],
             x=_share(x, max_x),
             y=_share(y, max_y),
-            pressure=_share(found[PRESSURE], quirk.max_pressure) if PRESSURE in found else None,
+            pressure=_share(found[_PRESSURE], quirk.max_pressure) if _PRESSURE in found else None,
             tilt_x=_degrees(found[_TILT_X]) if _TILT_X in found else None,
             tilt_y=_degrees(found[_TILT_Y]) if _TILT_Y in found else None,
             tip=masks[_TIP] or masks[_LEFT_CLICK],
@@ -66,7 +68,7 @@ def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
             invert=masks[_INVERT],
             range_mask=masks[_IN_RANGE],
             in_range=masks[_IN_RANGE] & -masks[_IN_RANGE],
-            range_may_be_inverted=(report_id, length, masks[_IN_RANGE]) == UCLOGIC_V1_SHAPE,
+            range_may_be_inverted=(report_id, length, masks[_IN_RANGE]) == _UCLOGIC_V1_SHAPE,
             size_mm=_size_mm(x, y),
             # Equal ranges mean that both axes were stretched to fit the same numbers.
             aspect=width / height if width != height else None,
@@ -74,14 +76,15 @@ def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
 
 
 def declared_pads(descriptor: Descriptor) -> Iterator[PadLayout]:
+    first = 0
     for report_id, fields in _by_report(descriptor).items():
         if keys := tuple(field.mask for field in fields if _is_pad_key(field)):
-            yield PadLayout(
-                report_id=report_id, length=descriptor.input_bytes[report_id], keys=keys
-            )
+            length = descriptor.input_bytes[report_id]
+            yield PadLayout(report_id=report_id, length=length, keys=keys, first=first)
+            first += len(keys)
 
 
-def pen_fields(fields: list[Field]) -> dict[int, Field]:
+def _pen_fields(fields: list[Field]) -> dict[int, Field]:
     """One report's fields by their standard usage, or nothing if they are not a pen's."""
     found: dict[int, Field] = {}
     for field in fields:
@@ -90,11 +93,11 @@ def pen_fields(fields: list[Field]) -> dict[int, Field]:
             found.setdefault(_standard(field.usage), field)
     if not all(axis in found and found[axis].bits > 1 for axis in (_X, _Y)):
         return {}
-    if PRESSURE in found and found[PRESSURE].bits == 1:
-        del found[PRESSURE]
+    if _PRESSURE in found and found[_PRESSURE].bits == 1:
+        del found[_PRESSURE]
     # Without pressure, an absolute mouse is a touch screen or a virtual machine's pointer.
     is_mouse = found[_X].collections[0] in (_MOUSE, _POINTER)
-    return found if PRESSURE in found or (_TIP in found and not is_mouse) else {}
+    return found if _PRESSURE in found or (_TIP in found and not is_mouse) else {}
 
 
 def _by_report(descriptor: Descriptor) -> dict[int, list[Field]]:
@@ -117,11 +120,11 @@ def _may_be_a_pens(field: Field) -> bool:
         return False
     if around & {_TOUCH_SCREEN, _TOUCH_PAD}:
         return _STYLUS in around
-    return bool(around & {_DIGITIZER, _PEN, _STYLUS, _MOUSE, _POINTER})
+    return _STYLUS in around or _standard(field.collections[0]) in _MAY_HOLD_A_PEN
 
 
 def _is_pad_key(field: Field) -> bool:
-    is_on_pad = not {_FUNCTION_KEYS, _FUNCTION_BUTTONS}.isdisjoint(
+    is_on_pad = not {_KEYPAD, _FUNCTION_KEYS, _FUNCTION_BUTTONS}.isdisjoint(
         map(_standard, field.collections)
     )
     is_button = field.usage >> 16 == _BUTTON_PAGE
@@ -148,8 +151,12 @@ def _physical_span(field: Field) -> float:
 def _size_mm(x: Field, y: Field) -> tuple[float, float] | None:
     width, height = (_physical_span(axis) * _MM_PER_UNIT.get(axis.unit, 0) for axis in (x, y))
     least, most = _CREDIBLE_MM
-    is_credible = least <= width <= most and least <= height <= most and width != height
-    return (width, height) if is_credible else None
+    is_credible = all(
+        least <= mm <= most and _span(axis) / mm <= _MOST_COUNTS_PER_MM
+        for axis, mm in ((x, width), (y, height))
+    )
+    # A square is a placeholder: Huion declares one for every model.
+    return (round(width, 3), round(height, 3)) if is_credible and width != height else None
 
 
 def _degrees(field: Field) -> Value:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inkd_drivers.tablets.errors import TabletError
 
 MAX_DESCRIPTOR_BYTES = 4096  # what Linux accepts
-_MAX_REPORT_BITS = 8 * 16384  # likewise
+MAX_REPORT_BYTES = 16384  # likewise
 _MAX_VALUE_BITS = 32
 _MAX_DEPTH = 64
 # A longer run of values is a block of data, such as a touch sensor's image: only its start is kept.
@@ -115,8 +115,8 @@ def parse_descriptor(data: bytes) -> Descriptor:
                 report = tag, _unsigned(state.report_id)
                 shift = used_bits[report] or (8 if state.report_id else 0)
                 used_bits[report] = shift + _unsigned(state.bits) * _unsigned(state.count)
-                if used_bits[report] > _MAX_REPORT_BITS:
-                    raise _broken(f"it has a report of more than {_MAX_REPORT_BITS // 8} bytes")
+                if used_bits[report] > 8 * MAX_REPORT_BYTES:
+                    raise _broken(f"it has a report of more than {MAX_REPORT_BYTES} bytes")
                 fields[tag] += _fields(state, usages, collections, shift, _unsigned(value))
             usages = []
     input_bytes, feature_bytes = (

@@ -52,3 +52,4 @@ class PenLayout(Layout):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PadLayout(Layout):
     keys: tuple[int, ...]
+    first: int = 0  # how many keys earlier reports hold

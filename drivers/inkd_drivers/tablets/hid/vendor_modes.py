@@ -6,12 +6,16 @@ UC-Logic's two follow recordings. XP-Pen's and VEIKK's follow descriptions, and 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.hid.descriptor import Descriptor
 from inkd_drivers.tablets.hid.layout import PadLayout, PenLayout, Value
 from inkd_drivers.tablets.quirks import Quirk, VendorModeName
 
 _FIRST_VENDOR_PAGE = 0xFF00
 _V1_STRING, _V2_STRING = 100, 200
+# Where a tablet has not given its ranges: room for a 27-inch screen, so that nothing is cut off.
+_LARGEST_MM = 600, 340
+_USUAL_MAX_PRESSURE = 8191
 
 
 class Parameters(NamedTuple):
@@ -22,7 +26,7 @@ class Parameters(NamedTuple):
 
 
 class VendorMode(NamedTuple):
-    """Places are byte numbers, from the report's ID. Flags are a mask and its value."""
+    """Places are byte numbers, from the report's ID. Flags are a mask and value, from byte 1."""
 
     family: VendorModeName
     report_id: int
@@ -31,7 +35,8 @@ class VendorMode(NamedTuple):
     near_flags: tuple[int, int]
     string: int | None = None  # the USB string that holds the parameters
     switch: bytes = b""  # the output report that turns the mode on, if reading the string does not
-    flags_at: int = 1
+    counts_per_mm: int = 0  # where all models have the same
+    tip_at: int = 1
     position_bytes: int = 2
     high_bytes_at: int = 0
     tilt_at: int = 0
@@ -48,6 +53,7 @@ _MODES = (
         pen_flags=(0x70, 0x00),
         near_flags=(0x80, 0x80),
         string=_V2_STRING,
+        counts_per_mm=200,
         high_bytes_at=8,
         tilt_at=10,
         tilt_y_sign=-1,
@@ -72,7 +78,7 @@ _MODES = (
             pen_flags=(0x90, 0x80),
             near_flags=(0x60, 0x20),
             string=_V1_STRING,
-            switch=bytes.fromhex("02 b0 04"),
+            switch=bytes.fromhex("02 b0 04").ljust(10, b"\0"),
             high_bytes_at=10 if length >= 12 else 0,
             tilt_at=8 if length >= 10 else 0,
             pad_flags=(0xFF, 0xF0),
@@ -84,10 +90,11 @@ _MODES = (
         "veikk",
         report_id=9,
         length=11,
-        pen_flags=(0x90, 0x80),
-        near_flags=(0x60, 0x20),
-        switch=bytes.fromhex("09 01 04"),
-        flags_at=2,
+        pen_flags=(0x90FF, 0x8041),
+        near_flags=(0x6000, 0x2000),
+        switch=bytes.fromhex("09 01 04").ljust(9, b"\0"),
+        counts_per_mm=200,
+        tip_at=2,
         position_bytes=3,
     ),
 )
@@ -116,19 +123,20 @@ def parameters_in(usb_strings: Mapping[int, bytes]) -> Parameters | None:
             max_x |= string[12] << 16
         max_pressure, per_inch = _number(string, 8, 2), _number(string, 10, 2)
         if max_x and max_y and max_pressure and per_inch:
-            size_mm = max_x / per_inch * 25.4, max_y / per_inch * 25.4
+            size_mm = round(max_x / per_inch * 25.4, 3), round(max_y / per_inch * 25.4, 3)
             return Parameters(max_x, max_y, max_pressure, size_mm)
     return None
 
 
-def vendor_pen(mode: VendorMode, parameters: Parameters) -> PenLayout:
-    flags, size = 8 * mode.flags_at, 8 * mode.position_bytes
+def vendor_pen(mode: VendorMode, given: Parameters | None, quirk: Quirk) -> PenLayout:
+    parameters = _completed(mode, given, quirk)
+    flags, size = 8 * mode.tip_at, 8 * mode.position_bytes
     mask, high, tilt = (1 << size) - 1, 8 * mode.high_bytes_at, 8 * mode.tilt_at
     return PenLayout(
         report_id=mode.report_id,
         length=mode.length,
-        when_mask=mode.pen_flags[0] << flags,
-        when=mode.pen_flags[1] << flags,
+        when_mask=mode.pen_flags[0] << 8,
+        when=mode.pen_flags[1] << 8,
         x=Value(flags + 8, mask, scale=1 / parameters.max_x, high_shift=high),
         y=Value(flags + 8 + size, mask, scale=1 / parameters.max_y, high_shift=high and high + 8),
         pressure=Value(flags + 8 + 2 * size, 0xFFFF, scale=1 / parameters.max_pressure),
@@ -136,8 +144,8 @@ def vendor_pen(mode: VendorMode, parameters: Parameters) -> PenLayout:
         tilt_y=Value(tilt + 8, 0xFF, 0x80, scale=mode.tilt_y_sign) if tilt else None,
         tip=1 << flags,
         buttons=(2 << flags, 4 << flags, 0),
-        range_mask=mode.near_flags[0] << flags,
-        in_range=mode.near_flags[1] << flags,
+        range_mask=mode.near_flags[0] << 8,
+        in_range=mode.near_flags[1] << 8,
         size_mm=parameters.size_mm,
         aspect=parameters.max_x / parameters.max_y,
     )
@@ -146,13 +154,26 @@ def vendor_pen(mode: VendorMode, parameters: Parameters) -> PenLayout:
 def vendor_pads(mode: VendorMode) -> list[PadLayout]:
     if not mode.pad_flags:
         return []
-    mask, flags = (byte << 8 * mode.flags_at for byte in mode.pad_flags)
+    mask, flags = (byte << 8 for byte in mode.pad_flags)
     keys = tuple(1 << 8 * mode.pad_keys_at + key for key in range(24))
     return [
         PadLayout(
             report_id=mode.report_id, length=mode.length, when_mask=mask, when=flags, keys=keys
         )
     ]
+
+
+def _completed(mode: VendorMode, given: Parameters | None, quirk: Quirk) -> Parameters:
+    per_mm = mode.counts_per_mm
+    max_x, max_y, max_pressure, size_mm = given or Parameters(
+        _LARGEST_MM[0] * per_mm, _LARGEST_MM[1] * per_mm, _USUAL_MAX_PRESSURE, None
+    )
+    max_x, max_y = quirk.max_position or (max_x, max_y)
+    if not max_x:
+        raise TabletError("it did not give its ranges; set max_position in your quirks file")
+    if per_mm and not size_mm:
+        size_mm = max_x / per_mm, max_y / per_mm
+    return Parameters(max_x, max_y, quirk.max_pressure or max_pressure, size_mm)
 
 
 def _number(string: bytes, at: int, size: int) -> int:

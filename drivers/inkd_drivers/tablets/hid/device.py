@@ -1,0 +1,117 @@
+"""Reads one hidraw node on the asyncio loop."""
+
+import asyncio
+import errno
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
+
+from inkd_drivers.tablets import sysfs
+from inkd_drivers.tablets.errors import TabletError
+from inkd_drivers.tablets.evdev_device import EventNode
+from inkd_drivers.tablets.hid.codec import HidDecoder, why_not_a_hid_pen
+from inkd_drivers.tablets.hid.descriptor import MAX_REPORT_BYTES
+from inkd_drivers.tablets.hid.switching import switch_on
+from inkd_drivers.tablets.tablet import Tablet, TabletEvent
+
+_WHERE_TO_LOOK = "`inkd devices` lists the pens"
+_UNPLUGGED = "the tablet was unplugged; plug it in again"
+_CURES = {
+    errno.EACCES: "no permission to use it; `inkd doctor` names the cure",
+    errno.EIO: _UNPLUGGED,
+    errno.ENODEV: _UNPLUGGED,
+}
+
+log = logging.getLogger(__name__)
+
+
+class HidTablet:
+    def __init__(self, path: str, fd: int, decoder: HidDecoder, siblings: list[EventNode]) -> None:
+        self._path, self._fd, self._decoder, self._siblings = path, fd, decoder, siblings
+        self.info = decoder.info
+
+    async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
+        loop = asyncio.get_running_loop()
+        failure: asyncio.Future[None] = loop.create_future()
+
+        def on_readable() -> None:
+            try:
+                report = os.read(self._fd, MAX_REPORT_BYTES)
+            except BlockingIOError:
+                return
+            except OSError as error:
+                loop.remove_reader(self._fd)
+                if not failure.done():
+                    failure.set_exception(_with_cure(self._path, error))
+                return
+            # hidraw gives no times of its own.
+            if event := self._decoder.feed(time.monotonic(), report):
+                on_event(event)
+
+        loop.add_reader(self._fd, on_readable)
+        try:
+            await failure
+        except TabletError:
+            if leaving := self._decoder.leave(time.monotonic()):
+                on_event(leaving)
+            raise
+        finally:
+            loop.remove_reader(self._fd)
+
+    def grab(self, is_grabbed: bool) -> None:
+        """hidraw has no grab, but still hears a tablet whose event nodes are grabbed."""
+        for node in self._siblings:
+            node.grab(is_grabbed)
+
+    def close(self) -> None:
+        for node in self._siblings:
+            node.close()
+        if self._fd >= 0:
+            os.close(self._fd)
+            self._fd = -1
+
+
+async def open_hid(path: str, event_paths: Iterable[str] = ()) -> Tablet:
+    """`event_paths` are the nodes through which the same pen moves the pointer."""
+    try:
+        decoder = await asyncio.to_thread(_set_up, path)
+        # hidapi does not give out its file descriptor, and reading through it would take a thread.
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError as error:
+        raise _with_cure(path, error) from error
+    except TabletError as error:
+        raise TabletError(f"{path}: {error}") from error
+    siblings = []
+    for event_path in event_paths:
+        try:
+            siblings.append(EventNode(event_path))
+        except TabletError as error:
+            log.warning("Writing will also move the pointer. %s", error)
+    return HidTablet(path, fd, decoder, siblings)
+
+
+def _set_up(path: str) -> HidDecoder:
+    target = os.path.realpath(path)
+    node = next((n for n in sysfs.hidraw_nodes() if os.path.realpath(n.path) == target), None)
+    if node is None:
+        raise TabletError(f"is not a hidraw node such as /dev/hidraw2; {_WHERE_TO_LOOK}")
+    # Asked of sysfs, so that a keyboard is never opened.
+    if reason := why_not_a_hid_pen(node.descriptor, node.vendor, node.product):
+        raise TabletError(f"{node.name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}")
+    os.close(os.open(path, os.O_RDWR | os.O_NONBLOCK))  # hidapi's errors give no reason
+
+    import hidraw  # never `hid`: that back end takes the device from the kernel's driver
+
+    with closing(hidraw.device()) as device:
+        device.open_path(os.fsencode(path))
+        node = replace(node, descriptor=bytes(device.get_report_descriptor()))
+        usb_strings = switch_on(device, node)
+    return HidDecoder(node.descriptor, node.name, node.vendor, node.product, usb_strings)
+
+
+def _with_cure(path: str, error: OSError) -> TabletError:
+    cure = _CURES.get(error.errno or 0, f"cannot be used: {error.strerror or error}")
+    return TabletError(f"{path}: {cure}")
