@@ -12,7 +12,6 @@ from serial import Serial
 
 from inkd_drivers.tablets.errors import TabletError
 
-# A pen in range is reported without pause, so after this long it has gone, or the tablet has.
 SILENCE_S = 2.0
 _ANSWER_S, _POLL_S = 0.5, 0.02
 

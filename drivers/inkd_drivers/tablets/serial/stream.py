@@ -54,19 +54,22 @@ class SerialDecoder:
             if frame is None:
                 continue
             if not frame.near:
-                frames += self.leave(frame.t_s)
+                frames += self._leave(frame.t_s)
             elif max(frame.x, frame.y) <= 1 + _MARGIN:
                 frame = frame._replace(x=min(frame.x, 1.0), y=min(frame.y, 1.0))
                 frames += self._believed(frame, self._bytes_since_frame - len(packet))
                 self._bytes_since_frame = 0
         return frames
 
-    def leave(self, t_s: float) -> list[Frame]:
+    def _leave(self, t_s: float) -> list[Frame]:
         """Takes the pen out of range where it last was, if it was in range."""
-        last, self._last, self._doubted = self._last, None, None
+        last, doubted = self._last, self._doubted
+        self._last = self._doubted = None
         if last is None:
             return []
-        return [last._replace(t_s=t_s, pressure=0.0, tip=False, near=False, buttons=0)]
+        # Nothing can bear it out now, but hover does no harm.
+        frames = [last := doubted] if doubted and not doubted.tip else []
+        return [*frames, last._replace(t_s=t_s, pressure=0.0, tip=False, near=False, buttons=0)]
 
     def _packets(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         run, lengths = self._run, self._codec.lengths
@@ -87,14 +90,14 @@ class SerialDecoder:
     def _believed(self, frame: Frame, bytes_skipped: int) -> list[Frame]:
         frames = []
         if self._last and bytes_skipped and frame.t_s - self._last.t_s > _LIFT_S:
-            frames += self.leave(self._last.t_s)
+            frames += self._leave(frame.t_s)
         doubted, self._doubted = self._doubted, None
         if doubted and bytes_skipped <= _MOST_BYTES_BETWEEN:
             # After a damaged packet the pen is back where it was. After a fast one it has gone on.
             onward_mm = self._step_mm(doubted, frame)
             if onward_mm < min(LONGEST_STEP_MM, self._step_mm(self._last, frame)):
                 if self._step_mm(self._last, doubted) > LONGEST_STEP_MM:
-                    frames += self.leave(doubted.t_s)
+                    frames += self._leave(doubted.t_s)
                 frames.append(doubted)
                 self._last = doubted
         if self._step_mm(self._last, frame) <= TRUSTED_STEP_MM:

@@ -101,10 +101,17 @@ def _pair(pattern: bytes, answer: bytes) -> Pair | None:
 
 
 class Wacom4Codec:
+    lengths: tuple[int, ...]
+
     def __init__(self, identity: str, model: Model, size: Pair, lines_per_inch: Pair) -> None:
         width_mm, height_mm = (_MM_PER_INCH * size[i] / lines_per_inch[i] for i in (0, 1))
         self.size_mm = (width_mm, height_mm)
-        self.info = TabletInfo(f"Wacom {model.family} {identity}", "wacom4", size_mm=self.size_mm)
+        self.info = TabletInfo(
+            f"Wacom {model.family} {identity}",
+            "wacom4",
+            size_mm=self.size_mm,
+            has_upper_button=model.eraser_bit != _UPPER,
+        )
         self.lengths = (_PLAIN_LENGTH, _TILT_LENGTH) if model.has_tilt else (_PLAIN_LENGTH,)
         self._model, self._size = model, size
 

@@ -22,7 +22,7 @@ class SerialTablet:
     async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
         while True:
             data, t_s = await self._port.receive()
-            for frame in self._decoder.feed(t_s, data) if data else self._decoder.leave(t_s):
+            for frame in self._decoder.feed(t_s, data):
                 on_event(frame)
             if not data:
                 # A tablet that lost power or slept is silent too, and the port cannot tell.
