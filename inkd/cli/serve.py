@@ -3,6 +3,7 @@
 import math
 import platform
 import re
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,9 @@ from inkd.cli.options import (
     neatening_options,
     setting,
     strength,
+    tablet_options,
 )
+from inkd.pipeline.settings import PALETTE
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -22,6 +25,13 @@ if TYPE_CHECKING:
     from inkd.daemon.sources import Source
 
 PAGE_LIMITS_MM = (50, 10_000)
+
+
+class _SourceSpec(click.types.StringParamType):
+    def split_envvar_value(self, rv: str) -> list[str]:
+        """Only where another source begins, since a path may hold spaces."""
+        next_source = r"\s+(?=(?:replay|evdev|hid|isdv4|wacom4):|(?:auto|none)(?:\s+\w+:|$))"
+        return re.split(next_source, rv.strip())
 
 
 def _station_name(_: click.Context, __: click.Parameter, name: str | None) -> str:
@@ -59,6 +69,7 @@ def _daemon_options(command: Callback) -> Callback:
         setting("--speed", default=1.0, callback=_speed, help="Pace of a replay; 0 is unpaced."),
         setting("--station", callback=_station_name, help="[default: the host's name]"),
         strength("smoothing", "Of wet ink; 0 is off."),
+        setting("--color", metavar="#RRGGBB", default=PALETTE[0], help="Of the ink."),
         neatening_options,
     ]
     for option in reversed(options):
@@ -69,17 +80,26 @@ def _daemon_options(command: Callback) -> Callback:
 @click.command()
 @setting(
     "--source",
+    type=_SourceSpec(),
     multiple=True,
     metavar="SPEC",
     default=["auto"],
-    help="evdev:PATH, replay:FILE or none. May be repeated. The browser pad is always there.",
+    help="auto, evdev:PATH, hid:PATH, isdv4:PORT, wacom4:PORT, replay:FILE or none. "
+    "May be repeated. The browser pad is always there.",
 )
 @setting("--mqtt", metavar="URL", help="Also publish to mqtt[s]://[USER:PASSWORD@]HOST[:PORT].")
 @setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
 @setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
 @setting("--writer", metavar="NAME", help="Start from this writer's stored hand, and add to it.")
 @setting("--polish", is_flag=True, help="Polish the page when it is turned, or the pens rest.")
+@setting(
+    "--mode",
+    type=click.Choice(["writing", "pointer"]),
+    default="writing",
+    help="Whether a tablet's pen begins by inking, or as the desktop's pointer.",
+)
 @_daemon_options
+@tablet_options
 def run(
     source: tuple[str, ...],
     speed: float,
@@ -101,10 +121,13 @@ def run(
         broker = parse_broker(mqtt, mqtt_format, mqtt_commands) if mqtt else None
     except InkError as error:
         raise click.BadParameter(str(error), param_hint="--mqtt") from None
-    try:
-        sources = open_sources(list(source), speed)
-    except UnknownSource as error:
-        raise click.BadParameter(str(error), param_hint="--source") from None
+
+    async def sources() -> "list[Source]":
+        try:
+            return await open_sources(list(source), speed)
+        except UnknownSource as error:
+            raise click.BadParameter(str(error), param_hint="--source") from None
+
     _serve(sources, broker, **options)
 
 
@@ -121,7 +144,11 @@ def demo(speed: float, **options: Any) -> None:
     from inkd.daemon.demo import DemoWriter
 
     _log_to_stderr()
-    _serve([DemoWriter(speed)], None, keeps_hands=False, **options)
+
+    async def sources() -> "list[Source]":
+        return [DemoWriter(speed)]
+
+    _serve(sources, None, keeps_hands=False, **options)
 
 
 def _log_to_stderr() -> None:
@@ -131,7 +158,7 @@ def _log_to_stderr() -> None:
 
 
 def _serve(
-    sources: "list[Source]",
+    open_sources: "Callable[[], Awaitable[list[Source]]]",
     broker: "Broker | None",
     host: str,
     page: tuple[float, float],
@@ -154,6 +181,7 @@ def _serve(
         click.echo("inkd: Open that address in a browser. Ctrl-C stops.", err=True)
 
     async def main() -> None:
+        sources = await open_sources()
         setup = Setup(host=host, page_mm=page, sources=sources, broker=broker, **options)
         await Daemon(setup).run(announce)
 

@@ -34,6 +34,9 @@ class Commander:
             "redo": lambda _: station.redo(),
             "new_page": lambda _: station.new_page(),
             "open_page": lambda command: station.open_page(field(command, "page", str)),
+            "previous_page": lambda _: station.previous_page(),
+            "next_page": lambda _: station.next_page(),
+            "mode": self._set_mode,
             "pause": lambda _: station.set_paused(True),
             "resume": lambda _: station.set_paused(False),
             "set": self._set,
@@ -66,10 +69,13 @@ class Commander:
             self._retire(name)
 
     async def _pen(self, command: Command) -> None:
-        name, tool, up, cancel = pen_fields(command)
+        name, tool, up, cancel, is_pointer = pen_fields(command)
         clock = self._clocks.get(name) or self._add_pen(name)
         try:
             samples = pen_samples(command)
+            now_s = asyncio.get_running_loop().time()
+            if is_pointer and self._station.echoes.is_echo(clock.pen, now_s):
+                return
             for first in range(0, len(samples), SAMPLES_PER_TURN):
                 if first:
                     await asyncio.sleep(0)
@@ -80,6 +86,8 @@ class Commander:
                 clock.pen.cancel()
             elif up:
                 clock.pen.lift()
+            if cancel or up:
+                self._station.echoes.forget(clock.pen)
             clock.wrote()
 
     def _add_pen(self, name: str) -> PenClock:
@@ -101,6 +109,11 @@ class Commander:
         if not all(isinstance(stroke_id, str) for stroke_id in stroke_ids):
             raise CommandError("invalid", "strokes must be a list of stroke ids")
         self._station.erase(stroke_ids)
+
+    def _set_mode(self, command: Command) -> None:
+        mode = field(command, "mode", str)
+        check_known(mode, ("writing", "pointer"), "mode")
+        self._station.set_mode("writing" if mode == "writing" else "pointer")
 
     def _set(self, command: Command) -> None:
         self._station.configure(self._station.settings.changed(field(command, "settings", dict)))

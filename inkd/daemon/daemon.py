@@ -7,8 +7,9 @@ import secrets
 import signal
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from aiohttp import web
 from yarl import URL
@@ -26,8 +27,9 @@ from inkd.daemon.websocket import GOODBYE_S, WebsocketClients
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.station import Station
 from inkd.store.notebook import Notebook
+from inkd_drivers.tablets.pen_settings import TabletSettings
 from inkd_protocols.ink import InkError
-from inkd_protocols.messages import Message
+from inkd_protocols.messages import Message, Mode
 
 SETTLE_S = 2.0
 FLUSH_S = 0.05
@@ -44,6 +46,8 @@ class Setup:
     broker: Broker | None
     polish: bool = False
     keeps_hands: bool = True
+    mode: Mode = "writing"
+    tablet_settings: TabletSettings = field(default_factory=TabletSettings)
 
 
 class Daemon:
@@ -63,11 +67,14 @@ class Daemon:
             unix_time=time.time,
             polishes=setup.polish,
             keeps_hands=setup.keeps_hands,
+            mode=setup.mode,
         )
         self._station.on_stroke = RestClock(self._station).wrote
         self._clients = WebsocketClients(self._station, self._hub)
         self._mqtt = setup.broker and MqttLink(setup.broker, self._station, self._hub)
-        self._sources = [{"name": source.name, "state": "starting"} for source in setup.sources]
+        self._sources: list[dict[str, Any]] = [
+            {"name": source.name, "state": "starting"} for source in setup.sources
+        ]
 
     def status(self) -> Message:
         return {
@@ -75,6 +82,8 @@ class Daemon:
             "online": True,
             "page": self._station.notebook.current.id,
             "paused": self._station.paused,
+            "mode": self._station.mode,
+            "tablets": [tablet.status() for tablet in self._station.tablets.values()],
             "settings": self._station.settings.as_map(),
             "pending": self._neatening.pending,
             "neatener": "ready" if self._neatening.ready else "starting",
@@ -144,10 +153,15 @@ class Daemon:
             for task in services:
                 task.cancel()
 
-    def _context(self, entry: dict[str, str]) -> SourceContext:
-        set_state = partial(self._set_state, entry)
-        return SourceContext(self._station, set_state, self._neatening.start_over)
+    def _context(self, entry: dict[str, Any]) -> SourceContext:
+        return SourceContext(
+            station=self._station,
+            set_state=partial(self._report, entry, "state"),
+            new_writer=self._neatening.start_over,
+            set_tablets=partial(self._report, entry, "tablets"),
+            tablet_settings=self._setup.tablet_settings,
+        )
 
-    def _set_state(self, entry: dict[str, str], state: str) -> None:
-        entry["state"] = state
+    def _report(self, entry: dict[str, Any], name: str, value: object) -> None:
+        entry[name] = value
         self._hub.state_changed()

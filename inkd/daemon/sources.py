@@ -4,17 +4,19 @@ import asyncio
 import itertools
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from inkd import formats
-from inkd.daemon.pen_clock import PenClock
+from inkd.daemon.auto import Auto
 from inkd.daemon.replay import play
+from inkd.daemon.tablet_pen import drive
 from inkd.pipeline.live_pen import LivePen
 from inkd.pipeline.station import Station
-from inkd_drivers.tablets.evdev_device import read_pen
-from inkd_drivers.tablets.pen_state import Report
+from inkd_drivers.tablets.opening import SPECS, open_tablet
+from inkd_drivers.tablets.pen_settings import TabletSettings
+from inkd_drivers.tablets.tablet import Tablet
 from inkd_protocols.ink import Ink, InkError
 
 REOPEN_S = 1.0
@@ -33,6 +35,8 @@ class SourceContext:
     station: Station
     set_state: Callable[[str], None]
     new_writer: Callable[[], None]
+    set_tablets: Callable[[list[dict[str, str]]], None] = lambda tablets: None
+    tablet_settings: TabletSettings = field(default_factory=TabletSettings)
 
     @contextmanager
     def pen(self, kind: str) -> Iterator[LivePen]:
@@ -64,59 +68,51 @@ class Replay:
 
 
 @dataclass(slots=True)
-class Tablet:
-    path: str
-    name: str
+class NamedTablet:
+    name: str  # its spec
+    tablet: Tablet
 
     async def run(self, context: SourceContext) -> None:
-        """A node that is wrong from the start ends the daemon. One that goes away is awaited."""
-        state = None
-
-        def on_ready(device: str) -> None:
-            nonlocal state
-            log.info("Reading %s at %s", device, self.path)
-            context.set_state(state := "reading")
-
         while True:
+            log.info("Reading %r at %s", self.tablet.info.name, self.name)
+            context.set_state("reading")
             try:
-                await self._read(context, on_ready)
+                with closing(self.tablet):
+                    await drive(self.tablet, context)
             except InkError as error:
-                if state is None:
-                    raise
-                if state == "reading":
-                    log.warning("%s", error)
-                    context.set_state(state := "unplugged")
+                log.warning("%s", error)
+            context.set_state("unplugged")
+            self.tablet = await self._await_return()
+
+    async def _await_return(self) -> Tablet:
+        told = None
+        while True:
             await asyncio.sleep(REOPEN_S)
-
-    async def _read(self, context: SourceContext, on_ready: Callable[[str], None]) -> None:
-        with context.pen("evdev") as pen:
-            clock = PenClock(pen)
-
-            def on_report(report: Report) -> None:
-                was_down = pen.is_down
-                pen.report(report)
-                if was_down or pen.is_down:
-                    clock.wrote()
-
             try:
-                await read_pen(self.path, context.station.page_mm, on_report, on_ready)
-            finally:
-                clock.stop()
+                return await open_tablet(self.name)
+            except InkError as error:
+                # It may be back, but closed to us.
+                if told != (told := str(error)):
+                    log.warning("%s", error)
 
 
-def open_sources(specs: list[str], speed: float) -> list[Source]:
-    """Files are read here, so that a bad one is refused before the daemon starts."""
+async def open_sources(specs: list[str], speed: float) -> list[Source]:
+    """Files are read and tablets opened here, so that a bad one stops the daemon from starting."""
     sources: list[Source] = []
     for spec in specs:
         match spec.split(":", 1):
             case ["none"]:
                 pass
             case ["auto"]:
-                log.info("Write in the browser, or name a tablet: --source evdev:/dev/input/eventN")
+                if not any(isinstance(source, Auto) for source in sources):
+                    sources.append(Auto(named=specs))
             case ["replay", path] if path:
                 sources.append(Replay(formats.read(path), speed))
-            case ["evdev", path] if path:
-                sources.append(Tablet(path, spec))
+            case ["evdev" | "hid" | "isdv4" | "wacom4", path] if path:
+                if all(source.name != spec for source in sources):
+                    sources.append(NamedTablet(spec, await open_tablet(spec)))
             case _:
-                raise UnknownSource(f"unknown source {spec!r}: use none, evdev:PATH or replay:FILE")
+                raise UnknownSource(
+                    f"unknown source {spec!r}: use auto, none, replay:FILE, {SPECS}"
+                )
     return sources

@@ -9,7 +9,7 @@ from inkd.beautify.wet import WetInk
 from inkd.brush.width import width_mm
 from inkd.pipeline.refiner import PAUSE_S
 from inkd.pipeline.settings import Settings
-from inkd_drivers.tablets.pen_state import Hovered, Lifted, Moved, PenEvent, PenState, Report
+from inkd_drivers.tablets.pen_state import Moved, PenEvent, PenState
 from inkd_protocols.encoding import POINT_BYTES, pack_points, pack_rows
 from inkd_protocols.ink import PRESSURE, Rows, Sample, Stroke, T, Tool
 from inkd_protocols.messages import Hover, Message, StrokeHeading, WetInkMessage
@@ -54,9 +54,10 @@ class LivePen:
     def is_down(self) -> bool:
         return self._state.is_down
 
-    def report(self, report: Report) -> None:
+    def hover(self, x_mm: float, y_mm: float, tool: Tool) -> None:
         if not self._desk.paused:
-            self._follow(self._state.report(report))
+            self._hover = Hover(type="hover", pen=self.name, x=x_mm, y=y_mm, tool=tool, near=True)
+            self._desk.publish(self._hover)
 
     def touch(self, samples: Iterable[Sample], tool: Tool = "pen") -> None:
         if not self._desk.paused:
@@ -90,10 +91,8 @@ class LivePen:
             if isinstance(event, Moved):
                 if event.tool == "pen":
                     self._draw(event)
-            elif isinstance(event, Lifted):
-                self._finish(event.stroke)
             else:
-                self._point(event)
+                self._finish(event.stroke)
 
     def _draw(self, moved: Moved) -> None:
         if self._heading is None:
@@ -125,9 +124,3 @@ class LivePen:
         # Smoothing trails the pen a little; the stroke must end where the pen left.
         self._shown[-POINT_BYTES:] = published_points(stroke.samples[[0, -1]])[POINT_BYTES:]
         self._desk.end_stroke(heading, stroke, bytes(self._shown))
-
-    def _point(self, at: Hovered) -> None:
-        self._hover = Hover(
-            type="hover", pen=self.name, x=at.x_mm, y=at.y_mm, tool=at.tool, near=at.near
-        )
-        self._desk.publish(self._hover)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import re
 import reprlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from typing import Any
 from inkd.store.names import tidy_name
 from inkd_protocols.errors import InkError
 
+# Blue-black, red, blue and green: what a pen's `color` button steps through.
+PALETTE = ("#1c2333ff", "#c62828ff", "#1565c0ff", "#2e7d32ff")
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -17,10 +21,14 @@ class Settings:
     level: float = 1.0
     smoothing: float = 0.5
     writer: str | None = None
+    color: str = PALETTE[0]
 
     def __post_init__(self) -> None:
         if self.writer is not None:
             object.__setattr__(self, "writer", tidy_name(self.writer))
+        if not (isinstance(self.color, str) and re.fullmatch("#([0-9a-fA-F]{2}){3,4}", self.color)):
+            raise InkError(f"color must be #rrggbb or #rrggbbaa, not {reprlib.repr(self.color)}")
+        object.__setattr__(self, "color", self.color.lower().ljust(9, "f"))
         for name in ("neatness", "level", "smoothing"):
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
@@ -33,6 +41,11 @@ class Settings:
         for name in values:
             check_known(name, self.__slots__)
         return dataclasses.replace(self, **values)
+
+
+def next_color(settings: Settings) -> Settings:
+    place = PALETTE.index(settings.color) + 1 if settings.color in PALETTE else 0
+    return dataclasses.replace(settings, color=PALETTE[place % len(PALETTE)])
 
 
 def check_known(name: object, known: Collection[str], what: str = "setting") -> None:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+from inkd.pipeline.echoes import Echoes
 from inkd.pipeline.live_pen import LivePen, published_points
 from inkd.pipeline.refiner import Refiner
 from inkd.pipeline.settings import Settings
@@ -17,6 +18,7 @@ from inkd_protocols.messages import (
     EraseMessage,
     Hello,
     Message,
+    Mode,
     PageInfo,
     StrokeHeading,
     StrokeMessage,
@@ -24,7 +26,6 @@ from inkd_protocols.messages import (
 )
 
 BRUSH = "pen"
-COLOR = "#1c2333ff"
 
 
 class Audience(Protocol):
@@ -35,6 +36,13 @@ class Audience(Protocol):
 
     def state_changed(self) -> None:
         """Something that `status` reports is out of date."""
+
+
+class AttachedTablet(Protocol):
+    def status(self) -> Message: ...
+
+    def follow_mode(self) -> None:
+        """The station's `is_writing` may have changed."""
 
 
 class Station:
@@ -50,16 +58,21 @@ class Station:
         unix_time: Callable[[], float],
         polishes: bool = False,
         keeps_hands: bool = True,
+        mode: Mode = "writing",
     ) -> None:
         """One that `polishes` does so unasked, whenever the page seems to be finished."""
         self.page_mm = page_mm
         self.settings = settings
         self.paused = False
+        self.mode = mode
+        self.tablets: dict[str, AttachedTablet] = {}
+        self.echoes = Echoes()
         self.pens: dict[str, LivePen] = {}
         self.on_new_pen: Callable[[str], None] = lambda name: None
         self.on_stroke: Callable[[], None] = lambda: None
         self.notebook = notebook
         self.publish = audience.publish
+        self.state_changed = audience.state_changed
         self._refiner = refiner
         self._audience = audience
         self._unix_time = unix_time
@@ -75,9 +88,16 @@ class Station:
         yield Hello(
             type="hello",
             protocol=PROTOCOL,
-            page=PageInfo(id=page.id, width=self.page_mm[0], height=self.page_mm[1]),
+            page=PageInfo(
+                id=page.id,
+                width=self.page_mm[0],
+                height=self.page_mm[1],
+                number=self.notebook.number,
+                count=len(self.notebook.pages),
+            ),
             settings=self.settings.as_map(),
             paused=self.paused,
+            mode=self.mode,
         )
         count = 0
         for stroke in strokes:
@@ -86,6 +106,26 @@ class Station:
                 count += 1
                 yield _stroke_message(stroke)
         yield Synced(type="synced", count=count)
+
+    # Tablets
+
+    @property
+    def is_writing(self) -> bool:
+        """If not, a tablet's pen belongs to the desktop."""
+        return self.mode == "writing" and not self.paused
+
+    def attach_tablet(self, pen: str, tablet: AttachedTablet) -> None:
+        self.tablets[pen] = tablet
+        self.state_changed()
+
+    def detach_tablet(self, pen: str) -> None:
+        del self.tablets[pen]
+        self.state_changed()
+
+    def _tell_tablets(self) -> None:
+        for tablet in self.tablets.values():
+            tablet.follow_mode()
+        self.state_changed()
 
     # Pens
 
@@ -96,6 +136,7 @@ class Station:
 
     def remove_pen(self, pen: LivePen) -> None:
         self._put_down(pen)
+        self.echoes.forget(pen)
         del self.pens[pen.name]
 
     def put_pens_down(self) -> None:
@@ -117,7 +158,7 @@ class Station:
             pen=pen,
             started=self._unix_time(),
             brush=BRUSH,
-            color=COLOR,
+            color=self.settings.color,
         )
 
     def end_stroke(self, heading: StrokeHeading, stroke: Stroke, points: bytes) -> None:
@@ -128,7 +169,7 @@ class Station:
         self.publish(_stroke_message(written))
         self._refiner.add(heading["pen"], heading["stroke"], stroke.samples)
         self._has_unpolished_ink = True
-        self._audience.state_changed()
+        self.state_changed()
         self.on_stroke()
 
     def take_back(self, heading: StrokeHeading) -> None:
@@ -156,7 +197,7 @@ class Station:
                 if not stroke.erased:
                     self.publish(_stroke_message(stroke))
                 break
-        self._audience.state_changed()
+        self.state_changed()
 
     # Commands
 
@@ -187,17 +228,29 @@ class Station:
         self.notebook.open(self.notebook.pages[page_id])
         self._audience.page_changed()
 
+    def previous_page(self) -> None:
+        if page := self.notebook.beside(-1):
+            self.open_page(page.id)
+
+    def next_page(self) -> None:
+        if page := self.notebook.beside(+1):
+            self.open_page(page.id)
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = mode
+        self._tell_tablets()
+
     def set_paused(self, paused: bool) -> None:
         if paused:
             self.put_pens_down()
         self.paused = paused
-        self._audience.state_changed()
+        self._tell_tablets()
 
     def polish(self) -> None:
         self._has_unpolished_ink = False
         # Erased strokes too, so that an undo brings back ink like its neighbours.
         self._refiner.polish(list(self.notebook.current.strokes))
-        self._audience.state_changed()
+        self.state_changed()
 
     def configure(self, settings: Settings) -> None:
         if settings.writer != self.settings.writer:
@@ -207,7 +260,7 @@ class Station:
             self.finish_page()
         self.settings = settings
         self._refiner.configure(settings)
-        self._audience.state_changed()
+        self.state_changed()
 
     def _announce(self, page: Page, change: Change | None) -> None:
         if change is None:
@@ -222,7 +275,7 @@ class Station:
         else:
             for stroke in change.strokes:
                 self.publish(_stroke_message(stroke))
-        self._audience.state_changed()
+        self.state_changed()
 
 
 def _stroke_message(stroke: PageStroke) -> StrokeMessage:

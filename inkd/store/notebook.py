@@ -21,13 +21,24 @@ class Notebook:
         self._closed_bytes = notebook_bytes - page_bytes
         self.current = Page(next(self._page_ids))
         self.pages = {self.current.id: self.current}  # the longest unopened first
+        self._in_order = [self.current]
 
     @property
     def is_page_full(self) -> bool:
         return self.current.size_bytes >= self._page_bytes
 
+    @property
+    def number(self) -> int:
+        """The current page's place among those that are kept, in the order made, from 1."""
+        return self._in_order.index(self.current) + 1
+
+    def beside(self, step: int) -> Page | None:
+        number = self.number + step
+        return self._in_order[number - 1] if 1 <= number <= len(self._in_order) else None
+
     def new_page(self) -> None:
-        self.open(Page(next(self._page_ids)))
+        self._in_order.append(Page(next(self._page_ids)))
+        self.open(self._in_order[-1])
 
     def open(self, page: Page) -> None:
         self.pages.pop(page.id, None)
@@ -38,6 +49,7 @@ class Notebook:
             if excess_bytes <= 0 and len(self.pages) < MAX_PAGES:
                 break
             excess_bytes -= self.pages.pop(other.id).size_bytes
+            self._in_order.remove(other)
             if other.strokes:
                 log.warning("Page %s no longer fits in memory and cannot be reopened", other.id)
         self.pages[page.id] = self.current = page

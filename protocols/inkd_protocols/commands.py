@@ -31,6 +31,7 @@ class PenCommand(NamedTuple):
     tool: Tool
     up: bool
     cancel: bool
+    pointer: bool
 
 
 def read_command(payload: bytes | str) -> Command:
@@ -62,7 +63,7 @@ def pen_fields(command: Command) -> PenCommand:
     if tool not in ("pen", "eraser"):
         raise CommandError("invalid", f"tool must be pen or eraser, not {reprlib.repr(tool)}")
     up, cancel = field(command, "up", bool, False), field(command, "cancel", bool, False)
-    return PenCommand(pen, tool, up, cancel)
+    return PenCommand(pen, tool, up, cancel, field(command, "pointer", bool, False))
 
 
 def pen_samples(command: Command) -> list[Sample]:

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict
 PROTOCOL = 1
 
 Message = Mapping[str, Any]
+Mode = Literal["writing", "pointer"]
 
 # A subscriber chooses among these. The snapshot's frame and replies always come.
 TOPICS = frozenset({"hover", "ink", "stroke", "erase", "particles", "style", "status"})
@@ -20,6 +21,8 @@ class PageInfo(TypedDict):
     id: str
     width: float
     height: float
+    number: int
+    count: int
 
 
 class Hello(TypedDict):
@@ -28,6 +31,7 @@ class Hello(TypedDict):
     page: PageInfo
     settings: dict[str, Any]
     paused: bool
+    mode: Mode
 
 
 class Synced(TypedDict):

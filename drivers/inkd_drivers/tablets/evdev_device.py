@@ -1,22 +1,31 @@
-"""Reads one pen's event node on the asyncio loop."""
+"""Reads a pen's event node, and those of its pad, on the asyncio loop."""
 
 import asyncio
 import errno
+import logging
 import struct
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.evdev_codec import EV_ABS, EV_KEY, Axis, EvdevDecoder, why_not_a_pen
-from inkd_drivers.tablets.pen_state import Report
+from inkd_drivers.tablets.evdev_codec import (
+    EV_ABS,
+    EV_KEY,
+    Axis,
+    EvdevDecoder,
+    PadDecoder,
+    is_pad,
+    why_not_a_pen,
+)
+from inkd_drivers.tablets.tablet import Tablet, TabletEvent
 
 if TYPE_CHECKING:
     from evdev import InputDevice, InputEvent
 
 _EVIOCSCLOCKID = 0x400445A0
-_WHERE_TO_LOOK = "the pen's node is the one named Pen or Stylus in /proc/bus/input/devices"
+_WHERE_TO_LOOK = "`inkd devices` lists the pens"
 _NO_PERMISSION = (
     "no permission to read it; run `sudo setfacl -m u:$USER:r {path}`, which lasts until the "
     "tablet is unplugged, or join the group `input`, which can also read keyboards"
@@ -28,40 +37,143 @@ _CURES = {
     errno.EPERM: _NO_PERMISSION,
     errno.ENOTTY: _NOT_A_NODE,
     errno.EINVAL: _NOT_A_NODE,
-    errno.ENODEV: "the tablet was unplugged; plug it in again, and see that it has the same node",
+    errno.ENODEV: "the tablet was unplugged; plug it in again",
+    errno.EBUSY: "another program has grabbed it, such as a second inkd, evtest or a remapper, "
+    "and is given all that the pen does; stop that program (`fuser -v {path}` names it)",
 }
 
+log = logging.getLogger(__name__)
 
-async def read_pen(
-    path: str,
-    page_mm: tuple[float, float],
-    on_report: Callable[[Report], None],
-    on_ready: Callable[[str], None],
-) -> None:
-    """Calls `on_ready` with the pen's name, then reports until cancelled or a TabletError.
 
-    Times are on the clock of `time.monotonic`. The pen leaves before an error is raised.
-    """
-    with closing(_open(path)) as device:
-        with _explained(path):
-            decoder = _decoder_for(path, device, page_mm)
-            _use_monotonic_clock(device)
-            _catch_up(device, decoder)
-        on_ready(device.name)
+class OpenNode:
+    """An open node. Its errors name it, and the cure."""
 
-        loop, readable = asyncio.get_running_loop(), asyncio.Event()
-        loop.add_reader(device.fd, readable.set)
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.device = _open(path)
+        self._is_grabbed = False
+        with ExitStack() as on_failure, _explained(path):
+            on_failure.callback(self.close)
+            capabilities = self.device.capabilities(absinfo=False)
+            infos = {code: self.device.absinfo(code) for code in capabilities.get(EV_ABS, [])}
+            use_monotonic_clock(self.device)
+            on_failure.pop_all()
+        self.keys = set(capabilities.get(EV_KEY, []))
+        self.axes = {
+            code: Axis(info.min, info.max, info.resolution) for code, info in infos.items()
+        }
+
+    def grab(self, is_grabbed: bool) -> None:
+        if is_grabbed != self._is_grabbed:
+            with _explained(self.path):
+                (self.device.grab if is_grabbed else self.device.ungrab)()
+            self._is_grabbed = is_grabbed
+
+    def close(self) -> None:
+        """The kernel ends a grab with its file, even if the process is killed."""
+        self.device.close()
+
+    def catch_up(self, decoder: EvdevDecoder | PadDecoder) -> None:
+        with _explained(self.path):
+            # Queued events are older than the state read next: a mix is a point never drawn.
+            while self._waiting_events():
+                pass
+            values = {code: self.device.absinfo(code).value for code in self.axes}
+            decoder.set_state(self.device.active_keys(), values)
+
+    def pass_on(
+        self, decoder: EvdevDecoder | PadDecoder, on_event: Callable[[TabletEvent], None]
+    ) -> None:
+        for event in self._waiting_events():
+            if decoded := decoder.feed(event.timestamp(), event.type, event.code, event.value):
+                on_event(decoded)
+            if decoder.needs_state:
+                self.catch_up(decoder)
+                return
+
+    def _waiting_events(self) -> list["InputEvent"]:
         try:
-            while await readable.wait():
-                readable.clear()
-                for report in _reports(path, device, decoder):
-                    on_report(report)
+            return list(self.device.read())
+        except BlockingIOError:
+            return []
+        except OSError as error:
+            raise _with_cure(self.path, error) from error
+
+
+class EvdevTablet:
+    def __init__(self, pen: OpenNode, pads: list[OpenNode]) -> None:
+        ids = pen.device.info
+        self._pen, self._pads = pen, pads
+        self._decoder = EvdevDecoder(pen.device.name, ids.vendor, ids.product, pen.keys, pen.axes)
+        self.info = self._decoder.info
+
+    async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
+        loop = asyncio.get_running_loop()
+        failure: asyncio.Future[None] = loop.create_future()
+
+        def on_readable(node: OpenNode, decoder: EvdevDecoder | PadDecoder) -> None:
+            try:
+                node.pass_on(decoder, on_event)
+            except TabletError as error:
+                loop.remove_reader(node.device.fd)
+                if node is self._pen and not failure.done():
+                    failure.set_exception(error)
+
+        self._pen.catch_up(self._decoder)
+        # A still pen is silent, and one that is down must not be grabbed from under the desktop.
+        if (now := self._decoder.frame(time.monotonic())) and now.tip and now.pressure:
+            on_event(now)
+        loop.add_reader(self._pen.device.fd, on_readable, self._pen, self._decoder)
+        for pad in self._pads:
+            loop.add_reader(pad.device.fd, on_readable, pad, PadDecoder(pad.keys))
+        try:
+            await failure
         except TabletError:
-            if leaving := decoder.leave():
-                on_report(leaving)
+            if leaving := self._decoder.leave(time.monotonic()):
+                on_event(leaving)
             raise
         finally:
-            loop.remove_reader(device.fd)
+            for node in (self._pen, *self._pads):
+                loop.remove_reader(node.device.fd)
+
+    def grab(self, is_grabbed: bool) -> None:
+        self._pen.grab(is_grabbed)
+        for pad in self._pads:
+            # A remapper that holds the pad keeps its keys, and the pen still writes.
+            with suppress(TabletError):
+                pad.grab(is_grabbed)
+
+    def close(self) -> None:
+        for node in (self._pen, *self._pads):
+            node.close()
+
+
+async def open_evdev(path: str, pad_paths: Iterable[str] = ()) -> Tablet:
+    """Times are on the clock of `time.monotonic`. A pad that cannot be read is done without."""
+    pen = OpenNode(path)
+    if reason := why_not_a_pen(pen.keys, pen.axes):
+        with closing(pen):
+            name = pen.device.name
+            raise TabletError(f"{path}: {name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}")
+    return EvdevTablet(pen, list(_open_pads(pad_paths)))
+
+
+def _open_pads(paths: Iterable[str]) -> Iterator[OpenNode]:
+    for path in paths:
+        try:
+            node = OpenNode(path)
+        except TabletError as error:
+            log.warning("The tablet's keys will do nothing. %s", error)
+            continue
+        if is_pad(node.keys, node.axes):
+            yield node
+        else:
+            node.close()
+
+
+def _with_cure(path: str, error: OSError) -> TabletError:
+    cure = _CURES.get(error.errno or 0, f"cannot be read: {error.strerror}")
+    return TabletError(f"{path}: {cure.format(path=path)}")
 
 
 @contextmanager
@@ -69,8 +181,7 @@ def _explained(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cure = _CURES.get(error.errno or 0, f"cannot be read: {error.strerror}")
-        raise TabletError(f"{path}: {cure.format(path=path)}") from error
+        raise _with_cure(path, error) from error
 
 
 def _open(path: str) -> "InputDevice[str]":
@@ -84,43 +195,7 @@ def _open(path: str) -> "InputDevice[str]":
         return InputDevice(path, readonly=True)
 
 
-def _decoder_for(
-    path: str, device: "InputDevice[str]", page_mm: tuple[float, float]
-) -> EvdevDecoder:
-    capabilities = device.capabilities(absinfo=False)
-    keys = capabilities.get(EV_KEY, [])
-    infos = {code: device.absinfo(code) for code in capabilities.get(EV_ABS, [])}
-    axes = {code: Axis(info.min, info.max, info.resolution) for code, info in infos.items()}
-    if reason := why_not_a_pen(keys, axes):
-        raise TabletError(f"{path}: {device.name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}")
-    return EvdevDecoder(keys, axes, page_mm)
-
-
-def _use_monotonic_clock(device: "InputDevice[str]") -> None:
+def use_monotonic_clock(device: "InputDevice[str]") -> None:
     import fcntl  # absent on Windows
 
     fcntl.ioctl(device.fd, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
-
-
-def _catch_up(device: "InputDevice[str]", decoder: EvdevDecoder) -> None:
-    # Queued events are older than the state read next: a mix of the two is a point never drawn.
-    while _waiting_events(device):
-        pass
-    axes = device.capabilities(absinfo=False)[EV_ABS]
-    decoder.set_state(device.active_keys(), {code: device.absinfo(code).value for code in axes})
-
-
-def _waiting_events(device: "InputDevice[str]") -> list["InputEvent"]:
-    with suppress(BlockingIOError):
-        return list(device.read())
-    return []
-
-
-def _reports(path: str, device: "InputDevice[str]", decoder: EvdevDecoder) -> Iterator[Report]:
-    with _explained(path):
-        while events := _waiting_events(device):
-            for event in events:
-                if report := decoder.feed(event.timestamp(), event.type, event.code, event.value):
-                    yield report
-            if decoder.needs_state:
-                _catch_up(device, decoder)

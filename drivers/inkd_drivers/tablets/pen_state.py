@@ -1,8 +1,10 @@
-"""The one pen state machine: tablets, the browser pad and files all become strokes here."""
+"""The one pen state machine: tablets, the browser pad and files all become strokes here.
+
+A tablet's frames first pass through `contact`, which decides when its nib is on the page.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +12,6 @@ from inkd_protocols.ink import Sample, Stroke, T, Tool, is_usable
 
 # A stroke that never ends is cut here, and goes on as a new one from the same point.
 MAX_STROKE_SAMPLES = 8192
-# Two thresholds, so that pressure flickering about one of them makes no dashes.
-PRESSURE_TO_LAND = 0.01
-PRESSURE_TO_LIFT = 0.004
-
-
-class Report(NamedTuple):
-    """What a tablet says in one frame, already in page units."""
-
-    sample: Sample
-    tip: bool
-    near: bool
-    tool: Tool
 
 
 @dataclass(slots=True)
@@ -41,15 +31,7 @@ class Lifted:
     cut: bool = False
 
 
-@dataclass(slots=True)
-class Hovered:
-    x_mm: float
-    y_mm: float
-    tool: Tool
-    near: bool
-
-
-PenEvent = Moved | Lifted | Hovered
+PenEvent = Moved | Lifted
 
 
 class PenState:
@@ -58,23 +40,10 @@ class PenState:
     def __init__(self) -> None:
         self._samples: list[Sample] = []
         self._tool: Tool = "pen"
-        self._near = False
 
     @property
     def is_down(self) -> bool:
         return bool(self._samples)
-
-    def report(self, report: Report) -> list[PenEvent]:
-        """For hardware, where contact has to be decided."""
-        x_mm, y_mm, t_s, pressure, _, _ = report.sample
-        threshold = PRESSURE_TO_LIFT if self._samples else PRESSURE_TO_LAND
-        was_near, self._near = self._near, report.near
-        if report.near and report.tip and pressure > threshold:
-            return self.touch([report.sample], report.tool)
-        events = self.lift()
-        if (report.near or was_near) and is_usable(x_mm, y_mm, t_s):
-            events.append(Hovered(x_mm, y_mm, report.tool, report.near))
-        return events
 
     def touch(self, samples: Iterable[Sample], tool: Tool = "pen") -> list[PenEvent]:
         """For samples known to be on the page. Those with no usable position are left out."""

@@ -21,6 +21,7 @@ class TabletInfo:
     product: int = 0
     size_mm: tuple[float, float] | None = None  # None where the tablet does not say, or lies
     aspect: float | None = None  # width over height, where only that is known
+    has_upper_button: bool = True
 
 
 class Frame(NamedTuple):
