@@ -55,6 +55,7 @@ def own_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "xdg-state"))
     monkeypatch.delenv("STATE_DIRECTORY", raising=False)
     monkeypatch.setenv("INKD_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.setenv("INKD_DEVICE_ROOT", str(tmp_path / "machine"))  # and their own tablet
 
 
 @pytest.fixture

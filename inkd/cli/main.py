@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from inkd.cli.devices import devices, doctor, events, record
 from inkd.cli.files import beautify, convert
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
@@ -12,7 +13,7 @@ from inkd_protocols.errors import InkError
 
 
 @click.group(
-    commands=[demo, run, beautify, convert, writers, service],
+    commands=[demo, run, beautify, convert, devices, events, record, doctor, writers, service],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="inkd")

@@ -1,0 +1,1 @@
+"""The work of the commands in devices.py."""

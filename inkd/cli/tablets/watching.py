@@ -1,0 +1,58 @@
+"""What `events` and `record` share: choosing the tablet, and knowing when to stop."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine, Iterable
+from typing import Any
+
+import click
+
+from inkd.cli.tablets.listing import why_none
+from inkd_drivers.tablets.capture import is_grabbed
+from inkd_drivers.tablets.discovery import Device, TabletNode, find_tablets
+from inkd_protocols.errors import InkError
+
+GRABBED = (
+    "another program has grabbed the pen, and nothing else hears it; "
+    "if that is inkd, switch it to pointer mode or stop it"
+)
+
+
+def say(text: str) -> None:
+    click.echo(f"inkd: {text}", err=True)
+
+
+def only_tablet() -> Device:
+    tablets = find_tablets()
+    if not tablets:
+        raise InkError(why_none())
+    if len(tablets) > 1:
+        choices = "".join(f"\n  {tablet.main.spec}  {tablet.label}" for tablet in tablets)
+        raise click.UsageError(f"there are several tablets; give one as SPEC:{choices}")
+    return tablets[0]
+
+
+def warn_of_grabs(nodes: Iterable[TabletNode]) -> None:
+    for node in filter(is_grabbed, nodes):
+        say(f"{node.path}: {GRABBED}")
+
+
+async def until_stopped(
+    readers: Iterable[Coroutine[Any, Any, None]], seconds: float | None
+) -> bool:
+    """Runs them until one ends, which gives True, or the time is up, or a signal comes."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    # These stay, so that a second Ctrl-C cannot cut the saving short.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if number := getattr(signal, name, None):
+            signal.signal(
+                number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop.set)
+            )
+    reading = [asyncio.create_task(reader) for reader in readers]
+    tasks = [*reading, asyncio.create_task(stop.wait())]
+    done, pending = await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    for task in pending:
+        task.cancel()
+    await asyncio.gather(*pending, return_exceptions=True)
+    await asyncio.gather(*done)
+    return not done.isdisjoint(reading)
