@@ -1,18 +1,23 @@
-"""The decoder and the pen state machine on what real tablets sent."""
+"""What the kernel made of real tablets, read as a user's file is, against the index."""
+
+import csv
 
 import numpy as np
 import pytest
 
-from inkd_drivers.tablets.evdev_codec import ABS_X, EV_KEY, EvdevDecoder, why_not_a_pen
-from inkd_drivers.tablets.pen_state import Lifted, PenState
+import inkd
+from inkd.formats.registry import read_bounded
+from inkd_drivers.tablets.evdev_codec import ABS_X, ABS_Y
+from inkd_drivers.tablets.mapping import size_of
+from inkd_drivers.tablets.pen_settings import PenSettings
+from inkd_drivers.tablets.recordings import decode_recording
+from inkd_drivers.tablets.recordings.evemu import read_evemu
 from inkd_protocols.ink import TILT_X, TILT_Y, X, Y
-from tests.drivers.evemu import DEVICES, load, pen_recordings
-from tests.shared_data import needs_shared
+from tests.shared_data import SHARED, needs_shared
 
 pytestmark = needs_shared
 
-PAGE_MM = (297, 210)
-RECORDINGS = pen_recordings()
+DEVICES = SHARED / "data/devices"
 # Strokes and eraser strokes, where they rightly differ from the index's count of tip-downs.
 EXPLAINED = {
     # One touch is a single frame under the landing pressure.
@@ -21,51 +26,79 @@ EXPLAINED = {
     "evemu/dell-canvas.evemu.gz": (2, 0),
     # The index counts from HID reports. The kernel calls the last stroke an eraser's.
     "hid/n-trig-1b96-1000/mixed.pen.evemu.gz": (8, 1),
+    # The first touch lasts 32 ms, at 0.6% of full pressure.
+    "hid/huion-h610/pressure.other.evemu.gz": (1, 0),
+    # Pressure drops out for one report at each press or release of a barrel button.
+    "hid/xp-pen-deco-03/buttons.other.evemu.gz": (1, 0),
+    # One bounce of 16 ms is merged, and three touches stay under 1% of full pressure.
+    "hid/veikk-a30/coords.other.evemu.gz": (5, 0),
 }
 
 
-def strokes_of(recording):
-    decoder, pen = EvdevDecoder(recording.keys, recording.axes, PAGE_MM), PenState()
-    # A recording has no opening state, but a key that is first seen released was held.
-    first = {code: value for _, kind, code, value in reversed(recording.events) if kind == EV_KEY}
-    decoder.set_state([code for code, value in first.items() if not value], {})
-    reports = filter(None, (decoder.feed(*event) for event in recording.events))
-    events = [event for report in reports for event in pen.report(report)] + pen.lift()
-    return [event.stroke for event in events if isinstance(event, Lifted)]
+def pen_recordings():
+    """Each pen node's recording, by its path within the folder, with its row of the index."""
+    if not DEVICES.is_dir():
+        return {}
+    with (DEVICES / "index.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    names = {}
+    for row in rows:
+        role = "other" if row["format"] == "mouse-mode" else "pen"
+        names[row["file"].replace(".hid.gz", f".{role}.evemu.gz")] = row
+    return {name: row for name, row in names.items() if (DEVICES / name).exists()}
+
+
+RECORDINGS = pen_recordings()
+
+
+def extent_in_index_mm(name):
+    data = read_bounded(DEVICES / name)
+    [node], size_mm = read_evemu(data), size_of(decode_recording(data)[0], PenSettings())
+    for code, column, side_mm in zip((ABS_X, ABS_Y), ("x_down", "y_down"), size_mm, strict=True):
+        least, most, _ = node.axes[code]
+        ends = np.clip([int(end) for end in RECORDINGS[name][column].split("..")], least, most)
+        yield (ends - least) / (most - least) * side_mm
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_strokes_agree_with_the_index_and_never_leap(name):
-    recording, row = load(DEVICES / name), RECORDINGS[name]
-    assert why_not_a_pen(recording.keys, recording.axes) is None
+    row = RECORDINGS[name]
 
-    strokes = strokes_of(recording)
+    strokes = inkd.read(DEVICES / name)
 
     counts = len(strokes), sum(stroke.tool == "eraser" for stroke in strokes)
     assert counts == EXPLAINED.get(name, (int(row["strokes"]), int(row["eraser_strokes"])))
     for stroke in strokes:
-        path_mm = stroke.samples[:, [X, Y]]
-        assert np.hypot(*np.diff(path_mm, axis=0).T).max(initial=0) < 10
-        assert (path_mm >= 0).all()
-        assert (path_mm <= np.add(PAGE_MM, 1e-9)).all()
+        assert np.hypot(*np.diff(stroke.samples[:, [X, Y]], axis=0).T).max(initial=0) < 10
         assert np.abs(stroke.samples[:, [TILT_X, TILT_Y]]).max() < 65
+    if strokes:
+        path_mm = np.vstack([stroke.samples[:, [X, Y]] for stroke in strokes])
+        extent_mm = np.column_stack([path_mm.min(axis=0), path_mm.max(axis=0)])
+        # The index includes the ends of a touch that are under the landing pressure.
+        np.testing.assert_allclose(extent_mm, list(extent_in_index_mm(name)), atol=1)
 
 
-def test_a_real_circle_has_the_extent_in_the_index():
-    name = "hid/wacom-intuos-pro-m-pth660/pen-ccw-circle.pen.evemu.gz"
-    recording = load(DEVICES / name)
+@pytest.mark.parametrize("kind", ["hid", "pen.evemu"])
+def test_a_real_circle_has_its_size_on_the_tablet(kind):
+    name = "hid/wacom-intuos-pro-m-pth660/pen-ccw-circle.{}.gz"
 
-    [circle] = strokes_of(recording)
+    [circle] = inkd.read(DEVICES / name.format(kind))
 
-    mm_per_unit = PAGE_MM[0] / recording.axes[ABS_X].maximum
     for column, field in ((X, "x_down"), (Y, "y_down")):
-        low, high = map(int, RECORDINGS[name][field].split(".."))
-        assert np.ptp(circle.samples[:, column]) == pytest.approx((high - low) * mm_per_unit)
+        low, high = map(int, RECORDINGS[name.format("pen.evemu")][field].split(".."))
+        assert np.ptp(circle.samples[:, column]) == pytest.approx((high - low) / 200, abs=0.01)
 
 
-@pytest.mark.parametrize("role", ["pad", "touch", "other"])
-def test_pads_touch_surfaces_and_mice_are_refused(role):
-    nodes = [load(path) for path in DEVICES.glob(f"hid/*/*.{role}.evemu.gz")]
+def test_every_other_node_is_named_and_refused():
+    others = {str(path.relative_to(DEVICES)) for path in DEVICES.glob("hid/*/*.evemu.gz")}
+    others -= {*RECORDINGS, *(name for name in others if ".pen-fuzz." in name)}
 
-    assert nodes
-    assert all(why_not_a_pen(node.keys, node.axes) for node in nodes)
+    assert others
+    for name in others:
+        with pytest.raises(inkd.InkError, match=r"no pen .* \(\w{4}:\w{4}\): it "):
+            inkd.read(DEVICES / name)
+
+
+def test_the_raw_reports_of_an_old_wacom_lead_to_evdev():
+    with pytest.raises(inkd.InkError, match=r"PTK-440 \(056a:00b8\).*evdev"):
+        inkd.read(DEVICES / "hid/wacom-intuos4-4x6/mixed.hid.gz")

@@ -39,6 +39,8 @@ def read_lines(data: bytes, take: Callable[[str, str], None]) -> None:
             # Above the events, a recorder's prompts and a reporter's words do no harm.
             elif text and has_events:
                 raise ValueError
+        except TabletError:
+            raise
         except ValueError:
             if not data.endswith((b"\n", b"\r")) and next(lines, None) is None:
                 return  # the recorder was stopped in mid-line
