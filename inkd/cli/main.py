@@ -3,12 +3,14 @@
 import sys
 
 import click
+import platformdirs
 
 from inkd.cli.devices import devices, doctor, events, record
 from inkd.cli.files import beautify, convert
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
 from inkd.cli.writers import writers
+from inkd_drivers.tablets.quirks import use_quirks_file
 from inkd_protocols.errors import InkError
 
 
@@ -19,6 +21,8 @@ from inkd_protocols.errors import InkError
 @click.version_option(package_name="inkd")
 def inkd() -> None:
     """Neater handwriting in your own hand, live. Start with: inkd demo"""
+    quirks = platformdirs.user_config_path("inkd") / "quirks.toml"
+    use_quirks_file(quirks if quirks.exists() else None)
 
 
 def main() -> None:

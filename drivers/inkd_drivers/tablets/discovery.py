@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inkd_drivers.tablets import evdev_codec, sysfs
 from inkd_drivers.tablets.evdev_codec import ABS_MT_POSITION_X, BTN_TOOL_PEN, EV_ABS, EV_KEY, Axis
-from inkd_drivers.tablets.hid.codec import why_not_a_hid_pen
+from inkd_drivers.tablets.hid.codec import mode_to_switch_on, why_not_a_hid_pen
 from inkd_drivers.tablets.sysfs import EventNode, HidrawNode
 
 TabletNode = EventNode | HidrawNode
@@ -138,4 +138,7 @@ def _device_of(nodes: list[TabletNode]) -> Device:
     pens = [node for node in usable if BTN_TOOL_PEN in node.capabilities[EV_KEY]]
     # A pen that poses as a mouse looks like some touch screens, which must not be grabbed.
     posing = [node for node in usable if node not in pens and (pens or _sounds_like_a_tablet(node))]
-    return Device(events, hidraws, (*pens, *posing) or tuple(filter(_is_pen, hidraws)))
+    raw = tuple(filter(_is_pen, hidraws))
+    # A vendor mode silences the tablet's other interfaces, so it is the last resort.
+    plain = tuple(n for n in raw if not mode_to_switch_on(n.descriptor, n.vendor, n.product))
+    return Device(events, hidraws, (*pens, *posing) or plain or raw)

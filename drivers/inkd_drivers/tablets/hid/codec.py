@@ -79,7 +79,12 @@ class HidDecoder:
         sizes = quirk.size_mm, *(pen.size_mm for pen in pens), parameters and parameters.size_mm
         size_mm = next(filter(None, sizes), None)
         aspect = None if size_mm else next(filter(None, (pen.aspect for pen in pens)), None)
-        self.info = TabletInfo(name, "hid", vendor, product, size_mm, aspect)
+        # Eraser is a button where there is no Invert, and on the pens of these makers.
+        has_upper_button = any(
+            pen.buttons[1] or (pen.eraser and (not pen.invert or quirk.vendor_mode != "none"))
+            for pen in pens
+        )
+        self.info = TabletInfo(name, "hid", vendor, product, size_mm, aspect, has_upper_button)
 
     def feed(self, t_s: float, report: bytes) -> TabletEvent | None:
         """Reports that are cut short, or come from anything but the pen and pad, give nothing."""
@@ -136,7 +141,7 @@ class HidDecoder:
                 is_eraser = tip = True
             else:
                 buttons |= UPPER_BUTTON
-        self._last = Frame(
+        values = (
             x,
             y,
             t_s,
@@ -148,6 +153,7 @@ class HidDecoder:
             "eraser" if is_eraser else "pen",
             buttons,
         )
+        self._last = tuple.__new__(Frame, values)  # Frame() would add a Python call
         return self._last
 
     def leave(self, t_s: float) -> Frame | None:

@@ -12,6 +12,7 @@ MAX_DESCRIPTOR_BYTES = 4096  # what Linux accepts
 MAX_REPORT_BYTES = 16384  # likewise
 _MAX_VALUE_BITS = 32
 _MAX_DEPTH = 64
+_MAX_FIELDS = 8192
 # A longer run of values is a block of data, such as a touch sensor's image: only its start is kept.
 _MAX_FIELDS_PER_ITEM = 32
 
@@ -118,6 +119,8 @@ def parse_descriptor(data: bytes) -> Descriptor:
                 if used_bits[report] > 8 * MAX_REPORT_BYTES:
                     raise _broken(f"it has a report of more than {MAX_REPORT_BYTES} bytes")
                 fields[tag] += _fields(state, usages, collections, shift, _unsigned(value))
+                if len(fields[tag]) > _MAX_FIELDS:
+                    raise _broken(f"it has more than {_MAX_FIELDS} fields")
             usages = []
     input_bytes, feature_bytes = (
         {id_: (bits + 7) // 8 for (tag, id_), bits in used_bits.items() if tag == kind}
@@ -150,6 +153,10 @@ def _fields(
     # The exponent is a signed nibble, though some devices write it as a signed byte.
     exponent = ((_unsigned(state.exponent) & 0xF) ^ 8) - 8
     count = min(_unsigned(state.count), _MAX_FIELDS_PER_ITEM)
+    limits = (
+        *_limits(state.minimum, state.maximum),
+        *_limits(state.physical_minimum, state.physical_maximum),
+    )
     for index, usage in enumerate(islice(chain(named, repeat(named[-1])), count)):
         yield Field(
             usage,
@@ -157,8 +164,7 @@ def _fields(
             _unsigned(state.report_id),
             shift + index * bits,
             bits,
-            *_limits(state.minimum, state.maximum),
-            *_limits(state.physical_minimum, state.physical_maximum),
+            *limits,
             _unsigned(state.unit),
             exponent,
             bool(flags & _RELATIVE),

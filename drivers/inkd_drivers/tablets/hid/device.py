@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.evdev_device import EventNode
+from inkd_drivers.tablets.evdev_device import OpenNode
 from inkd_drivers.tablets.hid.codec import HidDecoder, why_not_a_hid_pen
 from inkd_drivers.tablets.hid.descriptor import MAX_REPORT_BYTES
 from inkd_drivers.tablets.hid.switching import switch_on
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class HidTablet:
-    def __init__(self, path: str, fd: int, decoder: HidDecoder, siblings: list[EventNode]) -> None:
+    def __init__(self, path: str, fd: int, decoder: HidDecoder, siblings: list[OpenNode]) -> None:
         self._path, self._fd, self._decoder, self._siblings = path, fd, decoder, siblings
         self.info = decoder.info
 
@@ -87,7 +87,7 @@ async def open_hid(path: str, event_paths: Iterable[str] = ()) -> Tablet:
     siblings = []
     for event_path in event_paths:
         try:
-            siblings.append(EventNode(event_path))
+            siblings.append(OpenNode(event_path))
         except TabletError as error:
             log.warning("Writing will also move the pointer. %s", error)
     return HidTablet(path, fd, decoder, siblings)
