@@ -61,6 +61,9 @@ channels:
       redo_command: {$ref: "#/components/messages/redo_command"}
       new_page_command: {$ref: "#/components/messages/new_page_command"}
       open_page_command: {$ref: "#/components/messages/open_page_command"}
+      previous_page_command: {$ref: "#/components/messages/previous_page_command"}
+      next_page_command: {$ref: "#/components/messages/next_page_command"}
+      mode_command: {$ref: "#/components/messages/mode_command"}
       pause_command: {$ref: "#/components/messages/pause_command"}
       resume_command: {$ref: "#/components/messages/resume_command"}
       set_command: {$ref: "#/components/messages/set_command"}
@@ -114,6 +117,9 @@ channels:
       redo_command: {$ref: "#/components/messages/redo_command"}
       new_page_command: {$ref: "#/components/messages/new_page_command"}
       open_page_command: {$ref: "#/components/messages/open_page_command"}
+      previous_page_command: {$ref: "#/components/messages/previous_page_command"}
+      next_page_command: {$ref: "#/components/messages/next_page_command"}
+      mode_command: {$ref: "#/components/messages/mode_command"}
       pause_command: {$ref: "#/components/messages/pause_command"}
       resume_command: {$ref: "#/components/messages/resume_command"}
       set_command: {$ref: "#/components/messages/set_command"}
@@ -155,6 +161,9 @@ operations:
       - $ref: "#/channels/websocket/messages/redo_command"
       - $ref: "#/channels/websocket/messages/new_page_command"
       - $ref: "#/channels/websocket/messages/open_page_command"
+      - $ref: "#/channels/websocket/messages/previous_page_command"
+      - $ref: "#/channels/websocket/messages/next_page_command"
+      - $ref: "#/channels/websocket/messages/mode_command"
       - $ref: "#/channels/websocket/messages/pause_command"
       - $ref: "#/channels/websocket/messages/resume_command"
       - $ref: "#/channels/websocket/messages/set_command"
@@ -197,7 +206,7 @@ components:
       payload:
         allOf:
           - $ref: "#/components/schemas/envelope"
-        required: [protocol, page, settings, paused]
+        required: [protocol, page, settings, paused, mode]
         properties:
           type: {const: hello}
           protocol: {const: 1, description: The protocol's version.}
@@ -209,8 +218,11 @@ components:
               id: {$ref: "#/components/schemas/page_id"}
               width: {type: number, description: In mm.}
               height: {type: number, description: In mm.}
+              number: {type: integer, minimum: 1, description: "Its place, in the order made."}
+              count: {type: integer, minimum: 1, description: How many pages there are.}
           settings: {$ref: "#/components/schemas/settings"}
           paused: {$ref: "#/components/schemas/paused"}
+          mode: {$ref: "#/components/schemas/mode"}
     synced:
       summary: Ends a snapshot.
       payload:
@@ -347,6 +359,17 @@ components:
           pending: {type: integer, minimum: 0, description: Strokes that are not yet final.}
           paused: {$ref: "#/components/schemas/paused"}
           settings: {$ref: "#/components/schemas/settings"}
+          mode: {$ref: "#/components/schemas/mode"}
+          tablets:
+            type: array
+            description: The tablets that are being read.
+            items:
+              type: object
+              required: [pen, name, problem]
+              properties:
+                pen: {$ref: "#/components/schemas/pen_name"}
+                name: {type: string, description: As the tablet gives it.}
+                problem: {type: [string, "null"], description: Why it could not be grabbed.}
           polishing: {type: boolean, description: True until a polish has sent its last revision.}
           hand:
             type: [object, "null"]
@@ -365,10 +388,21 @@ components:
               type: object
               required: [name, state]
               properties:
-                name: {type: string, description: "`replay`, `synthetic writer` or `evdev:PATH`."}
-                state:
-                  enum: [starting, playing, ended, reading, unplugged]
-                  description: A recording plays and ends; a tablet is read or unplugged.
+                name:
+                  type: string
+                  description: "`auto`, `replay`, `synthetic writer`, or a tablet's spec."
+                state: {$ref: "#/components/schemas/source_state"}
+                tablets:
+                  type: array
+                  description: What `auto` has found.
+                  items:
+                    type: object
+                    required: [name, source, state]
+                    properties:
+                      name: {type: string, description: As the tablet gives it.}
+                      source: {type: string, description: "Its spec, such as `evdev:PATH`."}
+                      state: {$ref: "#/components/schemas/source_state"}
+                      problem: {type: string, description: "Why it is not read, and the cure."}
           latency_ms:
             type: [object, "null"]
             description: From pen-up to the first neat revision, over the last 256 strokes.
@@ -388,7 +422,7 @@ components:
         if: {properties: {online: {const: true}}}
         then:
           required: [page, last_seq, pending, paused, settings, neatener, sources, latency_ms,
-                     drops, mqtt, robot]
+                     drops, mqtt, robot, mode, tablets]
     ok:
       summary: A command with an `id` was carried out. It follows the messages that it caused.
       payload:
@@ -437,6 +471,12 @@ components:
             type: boolean
             default: false
             description: Takes the open stroke back, as for a palm.
+          pointer:
+            type: boolean
+            default: false
+            description: >-
+              These points are from the pointer of the daemon's own desktop. The stroke is dropped
+              if it begins with a contact on a tablet that the daemon reads and has not grabbed.
           pen:
             type: string
             maxLength: 64
@@ -485,6 +525,29 @@ components:
         properties:
           type: {const: open_page}
           page: {$ref: "#/components/schemas/page_id"}
+    previous_page_command:
+      summary: Turns to the page that was made before this one, if there is one.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: previous_page}
+    next_page_command:
+      summary: Turns to the page that was made after this one, if there is one.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: next_page}
+    mode_command:
+      summary: Chooses whether the tablets' pens write or point.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        required: [mode]
+        properties:
+          type: {const: mode}
+          mode: {$ref: "#/components/schemas/mode"}
     pause_command:
       summary: Ends open strokes, and ignores every pen until `resume`.
       payload:
@@ -590,6 +653,18 @@ components:
           maxLength: 64
           description: Whose stored hand is used and added to. With null, nothing is stored.
         smoothing: {type: number, minimum: 0, maximum: 1, description: Of wet ink; 0 is off.}
+        color:
+          type: string
+          pattern: "^#([0-9a-fA-F]{2}){3,4}$"
+          description: "Of new strokes: #rrggbb or #rrggbbaa. It is reported with its alpha."
+    mode:
+      enum: [writing, pointer]
+      description: In pointer mode, tablets make no ink and no `hover`. The pad still writes.
+    source_state:
+      enum: [starting, playing, ended, searching, reading, unplugged, denied, failed, unknown]
+      description: >-
+        A recording plays and ends. A tablet is read, unplugged, denied for want of permission,
+        failed, or of an unknown kind. With no tablet, `auto` is searching.
     stroke_id: {type: string, description: "A stroke's id: opaque, and never reused."}
     page_id: {type: string, description: "A page's id: opaque, and never reused."}
     pen_name: {type: string, description: Tells pens apart. They may overlap in time.}

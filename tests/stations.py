@@ -2,9 +2,11 @@
 
 from inkd.daemon.hub import Hub
 from inkd.daemon.outbox import Outbox
+from inkd.daemon.sources import SourceContext
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.station import Station
 from inkd.store.notebook import Notebook
+from inkd_drivers.tablets.pen_settings import PenSettings, TabletSettings
 from inkd_protocols.messages import DEFAULT_TOPICS
 
 
@@ -18,6 +20,7 @@ class Requests(list):
 class Bench:
     def __init__(self, polishes=False, **notebook_limits):
         self.requests = Requests()
+        self.unix_time_s = 1.8e9
         self.hub = Hub("desk", "run", lambda: None)
         self.station = Station(
             run="run",
@@ -26,11 +29,15 @@ class Bench:
             notebook=Notebook("run", **notebook_limits),
             refiner=self.requests,
             audience=self.hub,
-            unix_time=lambda: 1.8e9,
+            unix_time=lambda: self.unix_time_s,
             polishes=polishes,
         )
         self.outbox = Outbox(DEFAULT_TOPICS, self.station.snapshot, lambda: None)
         self.hub.subscribe(self.outbox)
+
+    def context(self, **pen_settings):
+        settings = TabletSettings(PenSettings().changed(pen_settings))
+        return SourceContext(self.station, lambda _: None, lambda: None, tablet_settings=settings)
 
     def take(self):
         return self.outbox.take_wet() or self.outbox.take_dry()

@@ -96,12 +96,16 @@ class Daemon:
             "robot": None,
         }
 
+    def _health(self) -> Message:
+        self._neatening.wake()
+        return self.status()
+
     async def run(self, announce: Callable[[str], None]) -> None:
         """Until SIGINT or SIGTERM. `announce` is given the viewer's address."""
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        app = make_app(self._clients, self.status)
+        app = make_app(self._clients, self._health)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=GOODBYE_S)
         await runner.setup()
         try:

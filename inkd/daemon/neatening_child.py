@@ -32,6 +32,8 @@ from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Stroke
 NICENESS = 5
 STROKES_PER_SLICE = 12
 SYNC_S = 1.0
+# After its last request, the process watches the store for this long, and then sleeps.
+AWAKE_S = 3.0
 # A stroke may arrive while the store is locked, so the wait is short and seldom repeated.
 BUSY_S = 1.0
 RETRY_S = 5.0
@@ -45,7 +47,7 @@ class Worker:
         self._writing: set[str] = set()
         self._unpolished: OrderedDict[str, None] = OrderedDict()
         self._polishes_asked = self._polishes_done = 0
-        self._sync_at = 0.0
+        self._sync_at = self._sleeps_at = 0.0
 
     @property
     def state(self) -> dict[str, object]:
@@ -59,28 +61,40 @@ class Worker:
             return None
         if self._keeper.is_recalling or self._polishes_done < self._polishes_asked:
             return 0
-        return max(self._sync_at - time.monotonic(), 0) if self._keeper.is_storing else None
+        is_awake = self._sync_at < self._sleeps_at or self._keeper.has_failed
+        if self._keeper.is_storing and is_awake:
+            return max(self._sync_at - time.monotonic(), 0)
+        return None
 
     def do_chore(self) -> list[Revision]:
         if self._keeper.is_storing and time.monotonic() >= self._sync_at:
-            revisions = self._keeper.sync()
-            self._sync_at = time.monotonic() + (RETRY_S if self._keeper.has_failed else SYNC_S)
-            return revisions
+            return self._sync()
         if self._keeper.is_recalling:
             self._keeper.recall_some()
             return []
         return self._polish_some()
 
     def carry_out(self, requests: list[list[Any]]) -> list[Revision]:
-        revisions = [revision for request in requests for revision in self._carry_out(request)]
+        # The hand may have been forgotten meanwhile, and must then not shape this ink.
+        was_asleep = self._keeper.is_storing and not self._writing and self.next_chore_s is None
+        revisions = self._sync() if was_asleep else []
+        revisions += [revision for request in requests for revision in self._carry_out(request)]
+        self._sleeps_at = max(time.monotonic(), self._sync_at) + AWAKE_S
         # Drafts only after all that was waiting, since the next stroke outdates them.
         return revisions + self._neatener.drafts()
 
     def close(self) -> None:
         self._keeper.close()
 
+    def _sync(self) -> list[Revision]:
+        revisions = self._keeper.sync()
+        self._sync_at = time.monotonic() + (RETRY_S if self._keeper.has_failed else SYNC_S)
+        return revisions
+
     def _carry_out(self, request: list[Any]) -> list[Revision]:
         match request:
+            case ["wake"]:
+                return []
             case ["add", pen, stroke_id, packed]:
                 self._writing.add(pen)
                 samples = np.frombuffer(packed).reshape(-1, SAMPLE_COLUMNS).copy()

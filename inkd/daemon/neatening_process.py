@@ -86,6 +86,11 @@ class NeateningProcess:
         self._settings = settings
         self._ask("configure", settings.as_map())
 
+    def wake(self) -> None:
+        """Has the child look at the store, which it does not watch while nothing happens."""
+        if self.ready and self._settings.writer is not None:
+            self._ask("wake")
+
     def start_over(self) -> None:
         """Forgets the hand, for another writer."""
         self._ask("start_over")

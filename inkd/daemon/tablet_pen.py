@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 async def drive(tablet: Tablet, context: "SourceContext") -> None:
     """Until cancelled, or the tablet's TabletError. The caller closes the tablet."""
-    with context.pen(tablet.info.driver) as pen:
+    with context.pen("tablet") as pen:
         settings = context.tablet_settings.of(tablet.info.name)
         attached = TabletPen(tablet, settings, context.station, pen)
         try:
@@ -138,11 +138,9 @@ class TabletPen:
             )
         button = next((n for bit, n in _BUTTON_NAMES.items() if buttons.get(bit) == "mode"), None)
         if self._station.mode == "writing":
-            by_pen = f"click {button} in the air, " if button else ""
+            by_pen = f"click {button} in the air, or " if button else ""
             log.info(
-                "Writing mode: the pen inks, and is kept from the desktop where it can be. "
-                "To point with it, %spress M in the viewer or stop inkd",
-                by_pen and f"{by_pen}or ",
+                "Writing mode: the pen inks. To point with it, %spress M in the viewer", by_pen
             )
         else:
             by_pen = f"hold {button} in the air for a moment, or " if button else ""

@@ -32,7 +32,13 @@ async def test_flags_win_over_variables_and_those_over_the_file(start_daemon, tm
         hello = await client.receive()
         await final_page(client, 1)
     assert hello["station"] == "flag"
-    assert hello["settings"] == {"neatness": 0.3, "level": 1, "smoothing": 0.2, "writer": None}
+    assert hello["settings"] == {
+        "neatness": 0.3,
+        "level": 1,
+        "smoothing": 0.2,
+        "writer": None,
+        "color": "#1c2333ff",
+    }
     assert (hello["page"]["width"], hello["page"]["height"]) == (100, 80)
 
 
@@ -42,6 +48,8 @@ async def test_flags_win_over_variables_and_those_over_the_file(start_daemon, tm
         ("neatnes = 0.5", "did you mean neatness?"),
         ("neatness = 5", "from 0 to 1"),
         ("neatness = ", "settings.toml"),
+        ('pad_keys = ["undo", "fly"]', "one of erase"),
+        ("[tablets.Intuos]\nrotatoin = 90", "did you mean rotation?"),
         ('mqtt_commands = "perhaps"', "mqtt-commands"),
     ],
 )
@@ -59,6 +67,8 @@ def test_a_bad_settings_file_is_a_wrong_call(tmp_path, text, cause):
         ("--station", "a/#", "1 to 64 of"),
         ("--speed", "nan", "unpaced"),
         ("--page", "A4", "297x210"),
+        ("--tablet-area", "0,0,nan,5", "left, top, width and height"),
+        ("--color", "red", "#rrggbb"),
         ("--source", "quill", "unknown source"),
         ("--mqtt", "http://ada:s3cret@127.0.0.1", "mqtt://"),
         ("--mqtt", "mqtt://ada:s3cret/x@127.0.0.1", "%2F"),
@@ -89,6 +99,19 @@ async def test_a_recording_whose_clock_jumps_about_is_played_to_its_end(start_da
     async with connect(daemon.url) as client:
         await final_page(client, 3)
     assert daemon.health()["sources"] == [{"name": "replay", "state": "ended"}]
+
+
+def test_a_tablet_that_is_not_there_stops_the_daemon_before_its_address(tmp_path):
+    status, message = refusal("--source", f"evdev:{tmp_path}/event9")
+    assert status == 1
+    assert "event9" in message
+
+
+def test_the_variable_may_hold_several_sources_with_spaces_in_their_paths(start_daemon, tmp_path):
+    (tmp_path / "my auto notes.csv").write_text("stroke,x,y\n0,5,5\n")
+    spec = f"replay:{tmp_path}/my auto notes.csv"
+    daemon = start_daemon(env={"INKD_SOURCE": f"{spec} none {spec}"})
+    assert [source["name"] for source in daemon.health()["sources"]] == ["replay"] * 2
 
 
 def test_a_port_in_use_is_named_with_the_cure():

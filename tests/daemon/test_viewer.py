@@ -13,6 +13,7 @@ from inkd.daemon.web import VIEWER
 from inkd_protocols.client import connect
 from inkd_protocols.ink import PRESSURE, TILT_X, TILT_Y, T, X, Y
 from tests.daemon.viewer_tab import Tab, until
+from tests.drivers.serial.simulated import Isdv4, Pen
 from tests.programs import PATIENCE_S, require_program
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -88,8 +89,9 @@ async def script(tab):
 
 
 def hello(page="p", height=210):
-    size = {"width": 297, "height": height}
-    return {"type": "hello", "page": {"id": page, **size}, "settings": {"neatness": 0.5}}
+    size = {"width": 297, "height": height, "number": 1, "count": 1}
+    settings = {"neatness": 0.5, "color": "#1c2333ff"}
+    return {"type": "hello", "page": {"id": page, **size}, "settings": settings}
 
 
 def line(y_mm, left_mm=50, right_mm=90, rows=9, width_mm=1.0):
@@ -440,6 +442,44 @@ async def test_the_other_end_of_a_stylus_erases(tab, script):
     await tab.page.dispatch_event("#paper", "pointerdown", press)
 
     assert (await until(lambda: tab.sent))[0]["tool"] == "eraser"
+
+
+async def test_a_tablet_that_is_also_the_pointer_inks_once_or_only_clicks(tab, start_daemon):
+    async def write_through_both(y, y_mm):
+        tablet.play([Pen(4000, y), Pen(4000, y, 900), Pen(5000, y, 900)])
+        await tab.draw_line(y_mm, "pen")
+        tablet.play([Pen(5000, y), Pen(0, 0, near=False)])
+
+    with Isdv4() as tablet:
+        daemon = await asyncio.to_thread(start_daemon, "--source", f"isdv4:{tablet.path}")
+        await tab.open(daemon.url)
+        async with connect(daemon.url) as client:
+            await write_through_both(9315, 60)
+            await tab.until_ink(58, 105)
+            await tab.page.click("#mode >> text=Point")
+            await tab.until_notice("Pointer mode")
+            await write_through_both(2000, 80)
+            await tab.page.keyboard.press("m")
+            await tab.until_notice("")
+            await client.command("sync")
+            assert [stroke["pen"] for stroke in client.page.strokes] == ["tablet1"]
+
+
+async def test_pages_turn_back_and_forth_and_ink_takes_the_chosen_colour(tab, start_daemon):
+    await tab.open(start_daemon("--source", "none").url)
+    assert await tab.page.is_hidden("#mode")
+    await tab.page.fill("#color", "#0000ff")
+    await tab.draw_line(60, "pen", force=1)
+    await tab.until_colour(BLUE)
+
+    await tab.page.click("#new-page")
+    await tab.until_blank(70, 60)
+    await tab.page.keyboard.press("[")
+    await tab.until_ink(70, 60)
+    assert await tab.page.inner_text("#page-number") == "1 / 2"
+    assert await tab.page.is_disabled("#previous-page")
+    await tab.page.click("#next-page")
+    await tab.until_blank(70, 60)
 
 
 async def test_the_sliders_and_the_button_polish_the_page(tab, start_daemon):

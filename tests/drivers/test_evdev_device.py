@@ -5,16 +5,14 @@ import sys
 import pytest
 
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.evdev_device import read_pen
+from inkd_drivers.tablets.evdev_device import open_evdev
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="evdev is Linux only")
 
 
 async def refusal(path):
-    calls = []
     with pytest.raises(TabletError) as error:
-        await read_pen(str(path), (297, 210), calls.append, calls.append)
-    assert not calls
+        await open_evdev(str(path))
     assert str(error.value).startswith(f"{path}: ")
     return str(error.value)
 
@@ -24,7 +22,7 @@ async def test_a_missing_node_says_where_to_look(tmp_path):
     message = await refusal(tmp_path / "event9")
 
     assert "no such node" in message
-    assert "/proc/bus/input/devices" in message
+    assert "inkd devices" in message
 
 
 @needs_linux

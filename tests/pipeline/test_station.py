@@ -3,7 +3,6 @@ import pytest
 
 from inkd.pipeline.live_pen import SILENCE_S
 from inkd.pipeline.refiner import PAUSE_S
-from inkd_drivers.tablets.pen_state import Report
 from inkd_protocols.encoding import unpack_rows
 from tests.listening import line, of_type
 from tests.stations import Bench
@@ -79,10 +78,10 @@ def test_a_late_revision_does_not_bring_an_erased_stroke_back(bench):
 
 
 def test_pausing_takes_a_hovering_pen_away_and_hides_it(bench):
-    pen, hover = bench.station.add_pen("a"), Report((1, 2, 0, 0, 0, 0), False, True, "pen")
-    pen.report(hover)
+    pen = bench.station.add_pen("a")
+    pen.hover(1, 2, "pen")
     bench.station.set_paused(True)
-    pen.report(hover)
+    pen.hover(1, 2, "pen")
     assert [message["near"] for message in bench.drain()] == [False]
 
 

@@ -10,7 +10,6 @@ import yaml
 from jsonschema import Draft7Validator
 
 from inkd.daemon.hub import Stamper
-from inkd_drivers.tablets.pen_state import Report
 from inkd_protocols.encoding import encode
 from inkd_protocols.messages import TOPICS
 from tests.listening import bare_client, line, next_of, read_until
@@ -104,6 +103,7 @@ async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, 
             "erase": {"strokes": [stroke]},
             "open_page": {"page": page},
             "set": {"settings": {"neatness": 0.5, "level": 0.5, "writer": "Ada"}},
+            "mode": {"mode": "pointer"},
             "robot": {"action": "arm"},
         }
         for kind, schema in COMMANDS.items():
@@ -140,6 +140,6 @@ def test_hover_is_as_described(encoding):
     """Only a tablet hovers, so this takes the daemon's path from a tablet's report onwards."""
     bench = Bench()
     bench.drain()
-    bench.station.add_pen("tablet").report(Report((1, 2, 0, 0, 0, 0), False, True, "pen"))
+    bench.station.add_pen("tablet").hover(1, 2, "pen")
     [message] = bench.drain()
     assert checked_type(Stamper(bench.hub, encoding).encode(message), encoding) == "hover"

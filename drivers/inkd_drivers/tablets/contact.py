@@ -22,8 +22,9 @@ LIFT_SHARE = 0.4
 BOUNCE_S, BOUNCE_MM = 0.02, 0.5
 # Releasing an eraser button can look like the eraser leaving and a pen landing.
 ERASER_ECHO_S = 0.06
-# Some tablets never say that the pen has left. A still one has been silent for 0.87 s while down.
-GONE_S = 1.5
+# Some tablets never say that the pen has left. A still pen is silent too, and for seconds if it is
+# pressed past the end of its scale.
+GONE_S, GONE_WHILE_DOWN_S = 1.0, 5.0
 
 
 class Pen(Protocol):
@@ -78,7 +79,8 @@ class Contact:
         for believed in self._leaps.feed(event):
             for frame in self._nib.feed(believed):
                 self._follow(frame)
-        self._gone_at_s = event.t_s + GONE_S if event.near else inf
+        patience_s = GONE_WHILE_DOWN_S if self.is_touching else GONE_S
+        self._gone_at_s = event.t_s + patience_s if event.near else inf
         self.deadline_s = min(self._lifts_at_s, self._gone_at_s)
 
     def expire(self, now_s: float) -> None:

@@ -16,7 +16,6 @@ from inkd_drivers.tablets.evdev_codec import (
     Axis,
     EvdevDecoder,
     PadDecoder,
-    is_pad,
     why_not_a_pen,
 )
 from inkd_drivers.tablets.tablet import Tablet, TabletEvent
@@ -161,14 +160,9 @@ async def open_evdev(path: str, pad_paths: Iterable[str] = ()) -> Tablet:
 def _open_pads(paths: Iterable[str]) -> Iterator[OpenNode]:
     for path in paths:
         try:
-            node = OpenNode(path)
+            yield OpenNode(path)
         except TabletError as error:
             log.warning("The tablet's keys will do nothing. %s", error)
-            continue
-        if is_pad(node.keys, node.axes):
-            yield node
-        else:
-            node.close()
 
 
 def _with_cure(path: str, error: OSError) -> TabletError:

@@ -18,6 +18,7 @@ const byId = (id) => document.getElementById(id);
 const send = (command) => connection.send(command);
 
 let page = null;
+let tablets = []; // as the last status listed them
 let isFrameRequested = false;
 let hasViewChanged = false;
 
@@ -84,18 +85,25 @@ function beginSnapshot(hello) {
   scene.clear();
   page = new Page(id, scene);
   toolbar.setConnected(true);
+  toolbar.showPage(hello.page);
   showState(hello);
 }
 
-function showState({ paused, settings, hand, neatener, pending }) {
+function showState(state) {
+  const { paused, mode, settings, hand, neatener, pending } = state;
+  tablets = state.tablets ?? tablets;
+  toolbar.showMode(mode, tablets.length > 0);
   const notices = [
     paused && "Paused. Nothing written now is shown or kept.",
+    tablets.find(({ problem }) => problem)?.problem,
     hand?.error && `The hand is not being stored: ${hand.error}`,
     neatener === "starting" && pending && "Getting ready. Your writing will be neatened in a moment.",
+    mode === "pointer" && tablets.length > 0 && "Pointer mode: the tablet's pen makes no ink. Choose Write, or press M.",
   ];
   notice.set(notices.find(Boolean) ?? "");
   if (!settings) return;
   toolbar.showSettings(settings);
+  byId("desk").style.setProperty("--ink", settings.color);
   document.title = settings.writer ? `${settings.writer} · inkd` : "inkd";
 }
 

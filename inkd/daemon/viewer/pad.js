@@ -8,6 +8,8 @@ const ERASER_BUTTON = 32;
 const PLAIN_PRESSURE = 0.5;
 const PALM_LEAD_MS = 1000; // how long before its stylus a hand may land
 const PALM_BOUNCE_MS = 300;
+// Only on the daemon's own machine can the pointer be a tablet that the daemon reads too.
+const IS_LOCAL = /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(location.hostname);
 
 export class Pad {
   isErasing = false;
@@ -106,7 +108,8 @@ export class Pad {
       event.tiltX ?? 0,
       event.tiltY ?? 0,
     ]);
-    this.#send({ type: "pen", pen, tool, points, up: false });
+    const pointer = IS_LOCAL && pen !== PEN_NAMES.touch;
+    this.#send({ type: "pen", pen, tool, points, up: false, pointer });
   }
 
   /** What touch screens call pressure is 0, 1 or the contact's size, and some styluses give 0. */

@@ -1,11 +1,21 @@
 // The buttons, the sliders and their keys.
 
-const BUTTON_COMMANDS = { undo: "undo", redo: "redo", "new-page": "new_page", polish: "polish" };
+const BUTTON_COMMANDS = {
+  undo: "undo",
+  redo: "redo",
+  "previous-page": "previous_page",
+  "next-page": "next_page",
+  "new-page": "new_page",
+  polish: "polish",
+};
 const SLIDERS = ["neatness", "level"];
 const KEY_BUTTONS = {
   r: "raw",
   e: "eraser",
   p: "polish",
+  m: "mode",
+  "[": "previous-page",
+  "]": "next-page",
   "ctrl+z": "undo",
   "ctrl+shift+z": "redo",
   "ctrl+y": "redo",
@@ -20,6 +30,13 @@ export class Toolbar {
     this.#element = element;
     makeSwitch(this.#control("raw"), onRaw);
     makeSwitch(this.#control("eraser"), onEraser);
+    // It shows only what the daemon reports, since a pen's button changes the mode too.
+    this.#control("mode").addEventListener("click", (event) => {
+      send({ type: "mode", mode: chosenSide(event) ? "writing" : "pointer" });
+    });
+    this.#control("color").addEventListener("change", ({ target }) => {
+      send({ type: "set", settings: { color: target.value } });
+    });
     for (const [id, type] of Object.entries(BUTTON_COMMANDS)) {
       this.#control(id).addEventListener("click", () => send({ type }));
     }
@@ -33,7 +50,7 @@ export class Toolbar {
   }
 
   setConnected(isConnected) {
-    for (const id of [...Object.keys(BUTTON_COMMANDS), ...SLIDERS]) {
+    for (const id of [...Object.keys(BUTTON_COMMANDS), ...SLIDERS, "mode", "color"]) {
       this.#control(id).disabled = !isConnected;
     }
     this.#settings = {};
@@ -44,7 +61,21 @@ export class Toolbar {
     for (const name of SLIDERS) {
       if (settings[name] !== this.#settings[name]) this.#control(name).value = settings[name];
     }
+    if (settings.color !== this.#settings.color) {
+      this.#control("color").value = settings.color.slice(0, "#rrggbb".length);
+    }
     this.#settings = settings;
+  }
+
+  showMode(mode, hasTablet) {
+    this.#control("mode").hidden = !hasTablet;
+    this.#control("mode").setAttribute("aria-pressed", mode === "writing");
+  }
+
+  showPage({ number, count }) {
+    this.#control("page-number").value = `${number} / ${count}`;
+    this.#control("previous-page").disabled = number === 1;
+    this.#control("next-page").disabled = number === count;
   }
 
   #onKey(event) {
@@ -55,7 +86,7 @@ export class Toolbar {
       event.key.toLowerCase(),
     ];
     const id = KEY_BUTTONS[chord.filter(Boolean).join("+")];
-    if (!id) return;
+    if (!id || this.#control(id).hidden) return;
     event.preventDefault();
     if (!event.repeat || id === "undo" || id === "redo") this.#control(id).click();
   }
@@ -66,11 +97,15 @@ export class Toolbar {
 }
 
 function makeSwitch(button, onChange) {
-  button.addEventListener("click", ({ target }) => {
-    const wasOn = button.getAttribute("aria-pressed") === "true";
-    // A click on one of the switch's labels chooses that side.
-    const isOn = target.dataset.pressed ? target.dataset.pressed === "true" : !wasOn;
+  button.addEventListener("click", (event) => {
+    const isOn = chosenSide(event);
     button.setAttribute("aria-pressed", isOn);
     onChange(isOn);
   });
+}
+
+/** A click on one of a switch's labels chooses that side, and any other flips it. */
+function chosenSide({ target, currentTarget }) {
+  if (target.dataset.pressed) return target.dataset.pressed === "true";
+  return currentTarget.getAttribute("aria-pressed") !== "true";
 }
