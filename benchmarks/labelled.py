@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkd_protocols.ink import Ink, Stroke, T
-from tests.ink_makers import path_of
+from tests.ink_makers import path_of, stroke_of
 from tests.shared_data import imadoc_page
 
 Line = NDArray[np.complex128]  # one stroke, as x + iy with y down
 Glyph = list[Line]
+
+DIGILETS_PERIOD_S = 1 / 48
 
 
 class Item(NamedTuple):
@@ -48,6 +50,21 @@ def characters(file: Path) -> dict[str, list[Glyph]]:
         strokes = [np.array(stroke, float)[:, :2] @ [1, 1j] for stroke in record["strokes"]]
         glyphs[record["label"]].append(strokes)
     return glyphs
+
+
+def character_page(file: Path) -> Page:
+    """A digilets writer's characters at half their recorded size, shuffled, in rows."""
+    glyphs = [(label, glyph) for label, own in characters(file).items() for glyph in own]
+    ink: Ink = []
+    items, t_s = [], 0.0
+    for place, number in enumerate(np.random.default_rng(0).permutation(len(glyphs))):
+        label, glyph = glyphs[number]
+        shift = complex(13 * (place % 15), 16 * (place // 15)) - np.concatenate(glyph).mean() / 2
+        items.append(Item(label, list(range(len(ink), len(ink) + len(glyph)))))
+        for line in glyph:
+            ink.append(stroke_of(line / 2 + shift, t_s, DIGILETS_PERIOD_S))
+            t_s += len(line) * DIGILETS_PERIOD_S + 0.15
+    return Page(writer_of(file), ink, items)
 
 
 def glyph_of(item: Item, ink: Ink) -> Glyph:

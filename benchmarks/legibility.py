@@ -24,24 +24,31 @@ CLEAR_MARGIN = 0.03
 CLASS_CHANGE = 0.375
 REALLY_MOVED = 0.5
 WORST_NAMED = 10
+# Characters that carry a formula's meaning, and the letters that they are taken for.
+MATHS = {label for label in ZONES if not label.isalpha()} | set("xzl")
 
 
 def measure(shared: Path, quick: bool = False) -> dict[str, object]:
     printed = held_out(shared, "digilets")[: 2 if quick else 20]
     joined = held_out(shared, "imadoc")[: 2 if quick else None]
+    return check(printed, joined) | {"harmful_controls": harmful_controls(printed[:4], joined[:4])}
+
+
+def harmful_controls(digilets: list[Path], imadoc: list[Path]) -> dict[str, object]:
     controls = {
         "tops_forced_to_x_line": partial(_misplaced, labels="bdfhkl", bottom=0, top=1),
         "digits_sunk": partial(_misplaced, labels="0123456789", bottom=-0.75, top=1),
+        "digits_shrunk": partial(_misplaced, labels="0123456789", bottom=0, top=1),
+        "capitals_shrunk": partial(_misplaced, labels="COSVWZ", bottom=0, top=1),
+        "times_as_x": partial(_misplaced, labels="×", bottom=0, top=1),
+        "minus_dropped": partial(_misplaced, labels="-", bottom=0, top=0.05),
+        "points_raised": partial(_misplaced, labels=".", bottom=0.7, top=0.78),
         "exponents_dropped": partial(
             _misplaced, labels=[label for label in ZONES if "^" in label], bottom=0, top=1
         ),
     }
-    return check(printed, joined) | {
-        "harmful_controls": {
-            name: read_characters(printed[:4], harm) for name, harm in controls.items()
-        }
-        | {"extenders_clipped": measure_extenders(joined[:4], _clipped)}
-    }
+    figures = {name: read_characters(digilets, harm) for name, harm in controls.items()}
+    return figures | {"extenders_clipped": measure_extenders(imadoc, _clipped)}
 
 
 def check(digilets: list[Path], imadoc: list[Path], **settings: float) -> dict[str, object]:
@@ -93,6 +100,13 @@ def read_characters(files: list[Path], treat: Treatment) -> dict[str, object]:
         "clearly_misread": sum(_clearness(*row[2:]) > CLEAR_MARGIN for row in misread),
         "clearly_right": sum(_clearness(*row[2:]) > CLEAR_MARGIN for row in cured),
         "height_class_changed": len(reclassed),
+        "maths": {
+            "characters": sum(row[1] in MATHS for row in rows),
+            "clearly_misread": sum(
+                row[1] in MATHS and _clearness(*row[2:]) > CLEAR_MARGIN for row in misread
+            ),
+            "height_class_changed": sum(row[1] in MATHS for row in reclassed),
+        },
         "strokes_really_moved": _share_really_moved(moves),
         "confusions": dict(confusions.most_common(WORST_NAMED)),
         "worst_misread": [

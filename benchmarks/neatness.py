@@ -11,4 +11,7 @@ SEED = 7
 
 def measure(shared: Path, quick: bool = False) -> dict[str, object]:
     with made_pages(shared, TOOL, SETS, SEED, writers=1 if quick else 8) as pages:
-        return {"live": run_tool(shared, TOOL, "score", pages, beautify(pages, "--level", "0"))}
+        return {
+            name: run_tool(shared, TOOL, "score", pages, beautify(pages, "--level", "0", *options))
+            for name, options in (("live", ()), ("polish", ("--polish",)))
+        }

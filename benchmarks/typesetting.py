@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.labelled import Glyph, Item, Page
+from benchmarks.labelled import DIGILETS_PERIOD_S, Glyph, Item, Page
 from inkd_protocols.ink import Ink
 from tests.ink_makers import stroke_of
 
@@ -22,7 +22,6 @@ TEXT = (
     "of the light that fell on the hill in 2019."
 )
 X_HEIGHT_MM = 3.0
-PERIOD_S = 1 / 48
 _LINE_WIDTH, _LINE_PITCH = 60.0, 4.2  # in x-heights, as are all lengths below
 
 
@@ -100,8 +99,8 @@ def set_paragraph(writer: str, font: Font, rng: np.random.Generator) -> Paragrap
             items.append(Item(label, list(range(len(ink), len(ink) + len(glyph)))))
             lines.append(line)
             for own in glyph:
-                ink.append(stroke_of((own + shift + 4 + 4j) * X_HEIGHT_MM, t_s, PERIOD_S))
-                t_s += len(own) * PERIOD_S + 0.12
+                ink.append(stroke_of((own + shift + 4 + 4j) * X_HEIGHT_MM, t_s, DIGILETS_PERIOD_S))
+                t_s += len(own) * DIGILETS_PERIOD_S + 0.12
             x += np.ptp(across) + rng.uniform(0.08, 0.3)
         x, t_s = x + rng.uniform(0.9, 1.9), t_s + 0.15
     return Paragraph(Page(writer, ink, items), lines)

@@ -37,16 +37,16 @@ WORD_TRUST = Trust(
     own_weight=0.5,
     stitches=20,
 )
-LETTER_TOKENS = token_kind(points=29, query_stride=10, store_stride=3, fellows=8)
+LETTER_TOKENS = token_kind(points=21, query_stride=8, store_stride=3, fellows=10)
 # Letters recur long before words do, so their closest matches are the first sign of a steady hand.
 LETTER_TRUST = Trust(
     reach=0.26,
     quantile=0.03,
     usuals=2.8,
-    bests=1.6,
+    bests=2.0,
     whole_word=0.0,
     local=1.7,
-    own_weight=1.0,
+    own_weight=0.5,
     stitches=1,
 )
 # With less doubt than this left by the word tokens, letter tokens are not looked up.

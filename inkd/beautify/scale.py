@@ -20,6 +20,7 @@ SLACK = 1.08
 RECENT_RUNS, OTHER_SIZE = 36, 1.65
 # So many oversized strokes in a row, with so many rises and falls, are writing after all.
 LARGE_STROKES, LARGE_RUNS = 3, 12
+TALLEST_MM = 200.0
 
 
 class WritingScale:
@@ -43,7 +44,7 @@ class WritingScale:
             return False
         self.note_drawing()
         runs = _note_runs(samples, np.empty(1), 0)
-        if not 2 <= runs <= RUNS_KEPT:
+        if not 2 <= runs <= RUNS_KEPT or np.ptp(path.imag) > TALLEST_MM:
             return False
         if self._large and not _follows(samples, self._large[-1][0]):
             self._large.clear()
