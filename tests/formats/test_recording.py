@@ -130,8 +130,8 @@ def test_the_devices_of_one_file_keep_their_own_reports():
     [
         ("", "is not the UTF-8 text of hid-recorder"),
         ("".join(hid_lines()), "no description of the device"),
-        (KEYBOARD_HEADING, r"no pen .* Keys \(1234:0001\): its report descriptor declares no pen"),
-        (evemu_text({}), r"Slate #2 \(1234:abcd\): it reports no position"),
+        (KEYBOARD_HEADING, r"'Keys' \(1234:0001\): its report descriptor declares no pen"),
+        (evemu_text({}), r"'Slate #2' \(1234:abcd\): it reports no position"),
         (HID_HEADING + "E: 0.1 8 02 03\n", "line 4 is damaged"),
         (HID_HEADING + "E: nan 1 02\n", "line 4 is damaged"),
         (HID_HEADING + "D: 1\nE: 0.1 1 02\n", "line 5 is damaged"),

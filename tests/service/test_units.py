@@ -135,7 +135,10 @@ async def test_sigterm_to_every_process_ends_the_stroke_and_saves_within_the_fil
     made = set(re.findall(r"^\d+ +(\w+)\(", text, re.MULTILINE))
     families = set(re.findall(r" socket(?:pair)?\((AF_\w+)", text))
     assert "setpriority" in made  # the child was followed
+    if os.geteuid() == 0:
+        made.discard("fchown")  # SQLite hands a journal to its database's owner, but only as root
     for unit in map(unit_text, (system_service, user_service)):
         allowed, denied = values_of("SystemCallFilter", unit)
-        assert not made - (calls_in(allowed) - calls_in(denied.removeprefix("~")))
+        assert made - calls_in(allowed) == set()
+        assert made & calls_in(denied.removeprefix("~")) == set()
         assert families <= set(values_of("RestrictAddressFamilies", unit)[0].split())

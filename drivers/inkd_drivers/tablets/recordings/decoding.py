@@ -14,7 +14,7 @@ from inkd_drivers.tablets.evdev_codec import (
     EvdevDecoder,
     why_not_a_pen,
 )
-from inkd_drivers.tablets.hid.codec import HidDecoder, why_not_a_hid_pen
+from inkd_drivers.tablets.hid.codec import HidDecoder
 from inkd_drivers.tablets.recordings.evemu import EvemuRecording, InputEvent, read_evemu
 from inkd_drivers.tablets.recordings.hid_recorder import HidRecording, read_hid
 from inkd_drivers.tablets.recordings.lines import tagged_lines
@@ -35,9 +35,10 @@ def decode_pens(data: bytes) -> list[RecordedPen]:
         try:
             pens.append(_hid(device) if isinstance(device, HidRecording) else _evdev(device))
         except TabletError as error:
-            name = device.name or "a device with no name"
-            refusals.append(f"{name} ({device.vendor:04x}:{device.product:04x}): {error}")
+            refusals.append(f"{device.name!r} ({device.vendor:04x}:{device.product:04x}): {error}")
     if not pens:
+        if isinstance(device, HidRecording):
+            refusals.append("If it is a pen, record it through evdev: inkd record -o pen.evemu")
         raise TabletError("holds no pen that inkd can decode. " + ". ".join(refusals))
     return pens
 
@@ -61,8 +62,6 @@ def _devices(data: bytes) -> Sequence[HidRecording | EvemuRecording]:
 
 
 def _hid(device: HidRecording) -> RecordedPen:
-    if reason := why_not_a_hid_pen(device.descriptor, device.vendor, device.product):
-        raise TabletError(reason)
     decoder = HidDecoder(
         device.descriptor, device.name, device.vendor, device.product, device.usb_strings
     )
