@@ -101,7 +101,9 @@ class TabletPen:
         return self._has_asked_grab and not self._problem and self._tablet.info.driver == "evdev"
 
     def _settle_grab(self) -> None:
-        if not self._contact.is_busy:
+        # A key cannot hold up letting go: nothing would end the wait if its release were lost.
+        awaits_key = self._wants_grab and self._contact.bindings.held_keys
+        if not (self._contact.is_busy or awaits_key):
             self._grab(self._wants_grab)
 
     def _grab(self, is_grabbed: bool) -> None:

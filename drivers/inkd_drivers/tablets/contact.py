@@ -60,8 +60,8 @@ class Contact:
     @property
     def is_busy(self) -> bool:
         """Whoever saw the nib or a button go down must also see it come up."""
-        held = self.is_touching or self.bindings.held_buttons
-        return bool(self.bindings.held_keys or (held and self.deadline_s < inf))
+        is_held = self.is_touching or self.bindings.held_buttons != 0
+        return is_held and self.deadline_s < inf
 
     def set_writing(self, is_writing: bool) -> None:
         """A contact that is under way makes no more ink, whichever way this goes."""
