@@ -80,6 +80,13 @@ def why_not_a_pen(keys: Collection[int], axes: Mapping[int, Axis]) -> str | None
     return None
 
 
+def is_pad(keys: Collection[int], axes: Mapping[int, Axis]) -> bool:
+    """Whether a node that belongs to a tablet holds its keys, and is no keyboard or mouse."""
+    if KEY_A in keys or BTN_TOOL_PEN in keys or ABS_PRESSURE in axes:
+        return False
+    return BTN_0 in keys or (BTN_STYLUS in keys and any(code in keys for code in _MOUSE_KEYS))
+
+
 class PadDecoder:
     """A pad's node, or the pad's keys on a pen's node."""
 
