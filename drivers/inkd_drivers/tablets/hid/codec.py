@@ -76,8 +76,9 @@ class HidDecoder:
         self._last = _AWAY
         self._held = 0
 
-        sizes = quirk.size_mm, *(pen.size_mm for pen in pens), parameters and parameters.size_mm
-        size_mm = next(filter(None, sizes), None)
+        # Wacom's screens declare the picture in one report, the larger sensor in the one in use.
+        declared_mm = max((pen.size_mm for pen in pens if pen.size_mm), default=None)
+        size_mm = quirk.size_mm or declared_mm or (parameters.size_mm if parameters else None)
         aspect = None if size_mm else next(filter(None, (pen.aspect for pen in pens)), None)
         # Eraser is a button where there is no Invert, and on the pens of these makers.
         has_upper_button = any(
