@@ -1,8 +1,10 @@
 """Finds a serial tablet's baud rate and model, starts it, and reads it."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from inkd_drivers.tablets.errors import TabletError
+from inkd_drivers.tablets.quirks import quirk_for
 from inkd_drivers.tablets.serial import isdv4, wacom4
 from inkd_drivers.tablets.serial.port import Port
 from inkd_drivers.tablets.serial.stream import SerialDecoder
@@ -16,7 +18,8 @@ _LONG_S, _SHORT_S = 0.25, 0.075
 
 class SerialTablet:
     def __init__(self, port: Port, decoder: SerialDecoder, start: bytes) -> None:
-        self.info = decoder.info
+        size_mm = quirk_for(0, 0, decoder.info.name).size_mm or decoder.info.size_mm
+        self.info = replace(decoder.info, size_mm=size_mm)
         self._port, self._decoder, self._start = port, decoder, start
 
     async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
