@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkd.beautify.curve import FAIRED
 from inkd.beautify.field import NEIGHBOURS
@@ -138,7 +139,7 @@ def _allowed_opening(gap_mm: float, pen_mm: float) -> tuple[float, float]:
 
 
 @kernel
-def _chunk_boxes(raw: Rows, margin_mm: float) -> Rows:
+def _chunk_boxes(raw: NDArray[np.complex128], margin_mm: float) -> Rows:
     """Left, top, right and bottom of each few segments."""
     boxes = np.empty(((len(raw) - 1) // _CHUNK + 1, 4))
     for chunk in range(len(boxes)):

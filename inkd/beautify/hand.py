@@ -169,5 +169,4 @@ class Hand:
         distances = matches.distances
         weights, reaches = weigh_fellows(track, middles, window, distances, words, reach, trust)
         moves = mean_moves(track, middles, frames, window, matches, weights, reaches, trust)
-        moves = blend(track, middles, window, moves, trust.stitches)
-        return moves, distances.min(axis=1).tolist()
+        return blend(track, middles, window, moves, trust.stitches), distances.min(axis=1).tolist()
