@@ -32,7 +32,7 @@ class Machine:
             (self.root / folder).mkdir(parents=True)
 
     def plug(self, name, *inputs, descriptor=VENDOR_REPORTS, vendor=0x1234, port="1-1", below=""):
-        """One interface of the USB device at `port`. Gives its hidraw node, then its event nodes."""
+        """One interface of the USB device at `port`. Gives its hidraw and event nodes."""
         number = next(self._numbers)
         interface = self.root / f"sys/devices/usb1/{port}/{port}:1.{0 if below else number}"
         hid = interface / below / f"0003:{vendor:04X}:0001.{number:04X}"

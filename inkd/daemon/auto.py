@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from inkd.daemon.tablet_pen import drive
@@ -132,7 +132,7 @@ class Auto:
                     stream.state, stream.problem = "reading", None
                     if not stream.told:
                         log.info("Reading %s at %s", stream.device.label, stream.node.spec)
-                    await drive(tablet, replace(context, set_state=lambda _: None))
+                    await drive(tablet, context)
             except Exception as error:
                 # If it was only unplugged, this is cancelled before it has complained.
                 await asyncio.sleep(2 * LOOK_EVERY_S)

@@ -2,16 +2,17 @@
 
 import asyncio
 import errno
+import io
 import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 from typing import IO
 
-from inkd_drivers.tablets import evdev_device
 from inkd_drivers.tablets.discovery import Device, TabletNode, is_keyboard, is_pad
 from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.evdev_codec import EV_ABS, EV_KEY, EV_SYN, SYN_REPORT
+from inkd_drivers.tablets.evdev_device import OpenNode
 from inkd_drivers.tablets.hid.declared import keyboard_reports
 from inkd_drivers.tablets.hid.descriptor import MAX_REPORT_BYTES, parse_descriptor
 from inkd_drivers.tablets.recordings.evemu import evemu_heading, evemu_line
@@ -45,7 +46,7 @@ class Capture:
                 raise TabletError(f"{self.node.path}: {error.strerror}") from error
 
     async def _copy_events(self, node: EventNode) -> None:
-        with closing(evdev_device.EventNode(node.path)) as opened:
+        with closing(OpenNode(node.path)) as opened:
             device, axes = opened.device, opened.axes
             ids = node.bus, node.vendor, node.product, node.version
             self._write(
@@ -68,7 +69,7 @@ class Capture:
 
     async def _copy_reports(self, node: HidrawNode) -> None:
         wanted, start_s = _safe_first_bytes(self._device, node), None
-        with open(os.open(node.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+        with io.FileIO(os.open(node.path, os.O_RDONLY | os.O_NONBLOCK)) as file:
             self._write(
                 hid_heading(node.descriptor, node.name, node.bus, node.vendor, node.product)
             )

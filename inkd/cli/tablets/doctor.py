@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 import click
 
+from inkd.cli.serve import run
 from inkd.cli.tablets.listing import problems_of, why_none
 from inkd.cli.tablets.watching import GRABBED
 from inkd.daemon.web import is_loopback
@@ -68,8 +69,9 @@ def _tablets(is_daemon_up: bool) -> Iterator[Finding]:
 
 def _named_sources() -> Iterator[Finding]:
     """Those in INKD_SOURCE or the settings file. A serial port is looked at, but never opened."""
-    from_file = (click.get_current_context().default_map or {}).get("source", [])
-    specs = os.environ.get("INKD_SOURCE", "").split() or from_file
+    context = click.get_current_context()
+    (option,) = (option for option in run.params if option.name == "source")
+    specs = option.value_from_envvar(context) or (context.default_map or {}).get("source", [])
     for spec in specs:
         kind, _, path = spec.partition(":")
         if path and not os.path.exists(path):  # noqa: PTH110 (it cannot raise)
@@ -117,6 +119,11 @@ def _daemon(status: dict[str, Any], port: int) -> Iterator[Finding]:
             if tablet["state"] in ("denied", "failed"):
                 text = f"the daemon cannot read {tablet['name']}: {tablet['problem']}"
                 yield Finding("problem", text)
+    for tablet in status["tablets"]:
+        if tablet["problem"]:
+            yield Finding("problem", f"{tablet['name']}: {tablet['problem']}")
+    if status["mode"] == "pointer":
+        yield Finding("note", "the daemon is in pointer mode: to write, press M in the viewer")
     if status["paused"]:
         yield Finding("note", "the daemon is paused, so nothing inks; resume it in the viewer")
 

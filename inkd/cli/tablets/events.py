@@ -1,6 +1,7 @@
 """`inkd events`."""
 
 import asyncio
+import errno
 import json
 import time
 from contextlib import ExitStack, closing
@@ -29,12 +30,14 @@ def _specs_of_only_tablet() -> list[str]:
 
 
 async def _print_live(specs: list[str], as_json: bool, seconds: float | None) -> None:
+    unread = asyncio.Event()
+
     def show(info: TabletInfo, event: TabletEvent) -> None:
         t_s = (time.monotonic() if isinstance(event, PadKeys) else event.t_s) - start_s
         try:
             click.echo(json.dumps(as_map(event, t_s)) if as_json else as_line(info, event, t_s))
-        except BrokenPipeError:  # as after `| head`; the driver must not take it for its own
-            raise click.exceptions.Exit from None
+        except BrokenPipeError:  # as after `| head`
+            unread.set()
 
     with ExitStack() as stack:
         tablets = [stack.enter_context(closing(await open_tablet(spec))) for spec in specs]
@@ -43,7 +46,10 @@ async def _print_live(specs: list[str], as_json: bool, seconds: float | None) ->
             size = f"{size_mm[0]:.0f} x {size_mm[1]:.0f} mm" if size_mm else "size unknown"
             say(f"Reading {printable(tablet.info.name)} ({size}) at {spec}. Ctrl-C stops.")
         start_s = time.monotonic()
-        await until_stopped([each.read(partial(show, each.info)) for each in tablets], seconds)
+        readers = [tablet.read(partial(show, tablet.info)) for tablet in tablets]
+        await until_stopped([*readers, unread.wait()], seconds)
+    if unread.is_set():
+        raise BrokenPipeError(errno.EPIPE, "")  # on which click ends quietly
 
 
 def as_map(event: TabletEvent, t_s: float) -> dict[str, object]:

@@ -38,7 +38,7 @@ def warn_of_grabs(nodes: Iterable[TabletNode]) -> None:
 
 
 async def until_stopped(
-    readers: Iterable[Coroutine[Any, Any, None]], seconds: float | None
+    readers: Iterable[Coroutine[Any, Any, object]], seconds: float | None
 ) -> bool:
     """Runs them until one ends, which gives True, or the time is up, or a signal comes."""
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
