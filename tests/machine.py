@@ -28,7 +28,7 @@ class Machine:
     def __init__(self):
         self.root = Path(os.environ["INKD_DEVICE_ROOT"])
         self._numbers = itertools.count(1)
-        for folder in ("sys/class/input", "sys/class/hidraw", "dev/input"):
+        for folder in ("sys/class/input", "sys/class/hidraw", "sys/bus/hid/devices", "dev/input"):
             (self.root / folder).mkdir(parents=True)
 
     def plug(self, name, *inputs, descriptor=VENDOR_REPORTS, vendor=0x1234, port="1-1", below=""):
@@ -39,6 +39,7 @@ class Machine:
         _write(interface / "bInterfaceNumber", "00\n")
         _write(hid / "uevent", f"HID_ID=0003:{vendor:08X}:00000001\nHID_NAME={name}\nHID_PHYS=\n")
         (hid / "report_descriptor").write_bytes(descriptor)
+        (self.root / "sys/bus/hid/devices" / hid.name).symlink_to(hid)
         nodes = [self._node("hidraw", "hidraw", hid, hid / "hidraw", "dev")]
         for keys, axes in inputs:
             device = hid / f"input/input{next(self._numbers)}"
@@ -55,10 +56,11 @@ class Machine:
 
     def unplug(self, port="1-1"):
         shutil.rmtree(self.root / "sys/devices/usb1" / port)
-        for link in self.root.glob("sys/class/*/*"):
+        for link in [*self.root.glob("sys/class/*/*"), *self.root.glob("sys/bus/hid/devices/*")]:
             if not link.exists():
                 link.unlink()
-                next(self.root.glob(f"dev/**/{link.name}")).unlink()
+                for node in self.root.glob(f"dev/**/{link.name}"):
+                    node.unlink()
 
     def _node(self, kind, stem, parent, folder, dev):
         links = (self.root / f"sys/class/{kind}/{stem}{number}" for number in itertools.count())

@@ -55,13 +55,13 @@ def has_input_devices() -> bool:
     return (device_root() / "sys/class/input").is_dir()
 
 
-def fingerprint() -> set[str]:
-    """Cheap, and changed by every plug and unplug: names are reused, but their targets are not."""
-    targets = set()
-    for folder in ("sys/class/input", "sys/class/hidraw"):
-        with suppress(OSError), os.scandir(device_root() / folder) as entries:
-            targets |= {os.readlink(entry) for entry in entries if entry.is_symlink()}  # noqa: PTH115
-    return targets
+def fingerprint() -> list[set[str]]:
+    """Cheap, and changed by any replug: node names are reused, but input and HID numbers never."""
+    root, listings = device_root(), []
+    for folder in ("sys/class/input", "sys/class/hidraw", "sys/bus/hid/devices"):
+        with suppress(OSError):
+            listings.append(set(os.listdir(f"{root}/{folder}")))  # noqa: PTH208 (names are enough)
+    return listings
 
 
 def event_nodes() -> list[EventNode]:
