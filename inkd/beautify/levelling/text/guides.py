@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkd.beautify.kernel import kernel
-from inkd.beautify.levelling.text.traces import IS_TOP, WEIGHT
+from inkd.beautify.levelling.text.traces import IS_TOP, POINTS_PER_HEIGHT, WEIGHT
 from inkd_protocols.ink import Rows, X, Y
 
 STEP = 0.07
@@ -102,7 +102,7 @@ def _best_lines(
             offset = STEP * lines[line]
             jump = (offset - slope * half - expected) / doubt
             score = bottoms[line] - 2 * math.log(1 + jump**2 / 4)
-            score -= 0.5 * (slope / 0.06) ** 2 + 0.5 * (offset / 0.5) ** 2
+            score -= 0.5 * (slope / 0.06) ** 2 + 0.5 * ((offset - 0.1) / 0.7) ** 2
             for steps in range(LOWEST_STEPS, TALLEST_STEPS + 1):
                 both = score + tops[line - steps] - 0.5 * ((STEP * steps - 1) / 0.22) ** 2
                 if both > best:
@@ -112,6 +112,7 @@ def _best_lines(
 
 _SLANTS = np.tan(np.radians(np.arange(-40.0, 61.0, 4.0)))
 _COLUMNS_PER_HEIGHT = 8
+STEM_POINTS, STEM_SPREAD = 6, 0.2
 
 
 @kernel
@@ -133,3 +134,21 @@ def fit_slant(points: Rows, height_mm: float) -> tuple[float, float]:
     weights = (stacked / stacked.max()) ** 30
     angle = (weights * np.arctan(_SLANTS)).sum() / weights.sum()
     return math.tan(angle), stacked.max() / stacked.mean() - 1
+
+
+@kernel
+def stem_support(points: Rows, height_mm: float, slant: float, usual: float) -> float:
+    """The length of straight downstrokes that lean as `slant` does, less those that lean as usual.
+
+    The stacking of ink alone is misled by diagonals, as in v, z and 1.
+    """
+    votes = 0.0
+    for point in range(len(points) - STEM_POINTS):
+        across = points[point, X] - points[point + STEM_POINTS, X]
+        down = points[point + STEM_POINTS, Y] - points[point, Y]
+        chord = math.sqrt(across * across + down * down) / height_mm * POINTS_PER_HEIGHT
+        if down > abs(across) and 0.88 * STEM_POINTS < chord <= STEM_POINTS:
+            off, off_usual = abs(across / down - slant), abs(across / down - usual)
+            if min(off, off_usual) < STEM_SPREAD:
+                votes += 1 if off < off_usual else -1
+    return votes / POINTS_PER_HEIGHT

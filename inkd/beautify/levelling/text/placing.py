@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inkd.beautify.levelling.text.guides import stem_support
 from inkd.beautify.levelling.text.habit import Habit
 from inkd.beautify.levelling.text.traces import FAR_MM, Trace, closing_mm
 from inkd.beautify.levelling.text.word import Kind, Word
@@ -23,6 +24,7 @@ MOST_GROWTH = 0.2
 OTHER_SIZE = 1.45
 MOST_SHEAR = 0.2
 STEMS_NEEDED = 0.1
+LEAST_STEMS, SURE_STEMS = 0.3, 1.0
 
 
 def is_tab(gap_mm: float, habit: Habit) -> bool:
@@ -37,7 +39,8 @@ def shaped(word: Word, baseline_mm: float, habit: Habit, strength: float) -> War
         sureness = guides.heads / (guides.heads + 0.3) * guides.feet / (guides.feet + 0.1)
         growth = strength * _within(ratio**-sureness - 1, MOST_GROWTH)
     if guides.turns >= 3:
-        sureness = min(word.stacking / STEMS_NEEDED, 1.0) ** 2
+        stems = stem_support(word.points, habit.height_mm.value, word.slant, habit.slant.value)
+        sureness = min(max(stems - LEAST_STEMS, 0.0) / SURE_STEMS, 1.0)
         shear = strength * _within(sureness * (word.slant - habit.slant.value), MOST_SHEAR)
     knots = np.empty((4, len(guides.knots_mm)))
     knots[AT], knots[BASELINE] = guides.knots_mm, guides.baseline_mm

@@ -1,12 +1,12 @@
 """Ink between two spaces: a word, or a lone letter, number or sign."""
 
 from enum import Enum, auto
-from itertools import combinations
 
 import numpy as np
 
 from inkd.beautify.layout import Box, measure
 from inkd.beautify.levelling.text.guides import Guides, fit_guides, fit_slant
+from inkd.beautify.levelling.text.maths import is_formula, is_script
 from inkd.beautify.levelling.text.traces import Trace
 from inkd.beautify.levelling.warp import Warp, shifted, warped
 from inkd_protocols.ink import X, Y
@@ -14,9 +14,8 @@ from inkd_protocols.ink import X, Y
 LEAST_WIDTH = 2.2  # of a word that cannot be one letter
 LEAST_ON_GUIDES = 0.35
 TALLEST = 10.0
-# A lone glyph further than this from the baseline is meant to be: an exponent, a comma, an index.
-GLYPH_STRAY = 0.5
-WORD_STRAY = 2.2
+# Ink this far from the baseline is meant to be there, unless it has many feet to show otherwise.
+STRAY, STRAY_PER_FOOT, MOST_STRAY = 0.25, 0.22, 2.2
 DOUBT, FIRST_DOUBT = 0.3, 100.0
 
 
@@ -52,7 +51,10 @@ class Word:
 
     def fit(self, height_mm: float, expected_mm: float | None) -> None:
         """`expected_mm` is the baseline so far. A sign is taken to stand on that."""
-        self.turns = np.concatenate([trace.turns for trace in self.traces])
+        bodies = [trace.box for trace in self.traces if not trace.is_small] or [self.box]
+        line_mm = bodies[0].bottom if expected_mm is None else expected_mm
+        on_line = [t for t in self.traces if not is_script(t.box, bodies, line_mm, height_mm)]
+        self.turns = np.concatenate([trace.turns for trace in on_line])
         doubt = FIRST_DOUBT if expected_mm is None else DOUBT
         self.guides = fit_guides(self.points, self.turns, height_mm, expected_mm or 0.0, doubt)
         self.kind, self.is_fitted = self._kind(height_mm, expected_mm), True
@@ -95,37 +97,14 @@ class Word:
     def _kind(self, height_mm: float, expected_mm: float | None) -> Kind:
         guides, bodies = self.guides, [trace for trace in self.traces if not trace.is_small]
         flats = [trace.box for trace in self.traces if trace.is_flat]
-        if flats and _is_formula(flats, [trace.box for trace in bodies], height_mm):
+        if flats and is_formula(flats, [trace.box for trace in bodies], height_mm):
             return Kind.FORMULA
         if guides.feet < 0.3 or self.box.height > TALLEST * height_mm:
             return Kind.SIGN
         if guides.feet + guides.heads < LEAST_ON_GUIDES * guides.turns:
             return Kind.SIGN
         stray_mm = 0.0 if expected_mm is None else abs(guides.baseline_mm[0] - expected_mm)
-        if self.box.width >= LEAST_WIDTH * height_mm and guides.turns >= 4:
-            return Kind.WORD if stray_mm < WORD_STRAY * height_mm else Kind.SIGN
-        most_stray = GLYPH_STRAY if guides.feet < 1.5 else 2 * GLYPH_STRAY
-        return Kind.SHORT if stray_mm < most_stray * height_mm else Kind.SIGN
-
-
-def _is_formula(flats: list[Box], bodies: list[Box], height_mm: float) -> bool:
-    for first, second in combinations(flats[-12:], 2):
-        pair = first.joined(second)
-        is_equals = _overlap(first, second) > 0.6 and pair.height < height_mm
-        if is_equals and all(_overlap(pair, body) < 0.3 or _apart(pair, body) for body in bodies):
-            return True
-    for bar in flats:
-        stacked = [body for body in bodies if _overlap(bar, body) > 0.6 and _apart(bar, body)]
-        if {body.top < bar.top for body in stacked} == {True, False}:
-            return True
-    return False
-
-
-def _overlap(first: Box, second: Box) -> float:
-    """The share of the narrower box that lies above or below the other."""
-    shared_mm = min(first.right, second.right) - max(first.left, second.left)
-    return (shared_mm + 1e-6) / (min(first.width, second.width) + 1e-6)
-
-
-def _apart(first: Box, second: Box) -> bool:
-    return first.bottom < second.top or second.bottom < first.top
+        if stray_mm > min(STRAY + STRAY_PER_FOOT * guides.feet, MOST_STRAY) * height_mm:
+            return Kind.SIGN
+        is_wide = self.box.width >= LEAST_WIDTH * height_mm and guides.turns >= 4
+        return Kind.WORD if is_wide else Kind.SHORT
