@@ -1,6 +1,7 @@
 """Carries out one client's commands, and owns the pens that it writes with."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from inkd.daemon.outbox import Outbox
@@ -73,8 +74,7 @@ class Commander:
         clock = self._clocks.get(name) or self._add_pen(name)
         try:
             samples = pen_samples(command)
-            now_s = asyncio.get_running_loop().time()
-            if is_pointer and self._station.echoes.is_echo(clock.pen, now_s):
+            if is_pointer and self._station.echoes.is_echo(clock.pen, time.monotonic()):
                 return
             for first in range(0, len(samples), SAMPLES_PER_TURN):
                 if first:

@@ -1,6 +1,7 @@
 """Grabs of a pen and its pad, as a second reader such as the desktop feels them."""
 
 from contextlib import closing
+from functools import partial
 
 from evdev import InputDevice, UInput, ecodes
 
@@ -25,7 +26,7 @@ async def pad_and_rival():
             for name, is_grabbed in (("grabbed", True), ("released", False)):
                 tablet.grab(is_grabbed)
                 frame(pad, BTN_1=int(is_grabbed))
-                await until(lambda last=PadKeys(2 * is_grabbed): last in events)
+                await until(partial(events.__contains__, PadKeys(2 * is_grabbed)))
                 seen[f"desktop hears {name}"] = pad.device.read_one() is not None
         return seen | {"keys": [event.held for event in events]}
 
