@@ -49,7 +49,7 @@ def boot(qemu, job):
     (job / "run").write_text(
         "cp /job/ld.so.cache /etc\n"
         f"cd {shlex.quote(str(CHECKOUT))}\n"
-        f"HOME=/tmp {shlex.quote(sys.executable)} -u -m tests.kernel.guest /job\n"
+        f"HOME=/tmp {shlex.quote(sys.executable)} -u -m tests.kernel.guest /job {PATIENCE_S}\n"
     )
     command = [
         qemu,
@@ -64,4 +64,4 @@ def boot(qemu, job):
         command += ["-virtfs", share + ",multidevs=remap"]
     # If the guest hangs, the scenes that it did not finish fail, and show its console.
     with suppress(subprocess.TimeoutExpired):
-        subprocess.run(command, stdin=subprocess.DEVNULL, check=True, timeout=3 * PATIENCE_S)
+        subprocess.run(command, stdin=subprocess.DEVNULL, check=True, timeout=4 * PATIENCE_S)

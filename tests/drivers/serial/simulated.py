@@ -74,7 +74,7 @@ class OnPty:
 
     def _listen(self):
         data = os.read(self.master, 1024)
-        if termios.tcgetattr(self.slave)[5] == self._speed:
+        if termios.tcgetattr(self.master)[5] == self._speed:
             for byte in data:
                 self.hear(bytes([byte]))
         else:
@@ -158,6 +158,6 @@ def wacom4_models():
         "digitizer": Wacom4(),
         "old digitizer": Wacom4("UD-0608-R00 V1.2-0\r", size=(10240, 7680), pressure_bits=7),
         "graphire": Wacom4("ET-0405-R00 V1.1-0\r", size=(5103, 3711), pressure_bits=9),
-        "penpartner": Wacom4("CT-0405-R00,V1.3-5,", size=(5040, 3780)),
+        "penpartner": Wacom4("CT-0405-R00,V1.3-5\r", size=(5040, 3780)),
         "cintiq": Wacom4("PL-550-R00 V2.0-0\r", size=(6144, 4608), pressure_bits=9),
     }
