@@ -9,6 +9,8 @@ from inkd_protocols.ink import Rows
 
 KNIT_UNITS, KNIT_POINTS = 0.06, 6
 DOT_UNITS = 0.45
+# A gap this wide may be a space, and can lose only this share of itself.
+SPACE_UNITS, SPACE_LOSS = 0.5, 0.2
 # A late stroke follows the settled ink that lies within about this distance.
 FOLLOW_UNITS = 1.5
 # Ink further apart than this along the pen's path is not compared, which keeps the work linear.
@@ -62,6 +64,20 @@ def carry_dots(points: Rows, ends: Integers, moves: Rows, settled: int, unit_mm:
             if squared < least and not is_dot[other]:
                 move_x, move_y, least = moves[other, 0], moves[other, 1], squared
         moves[first:end, 0], moves[first:end, 1] = move_x, move_y
+
+
+@kernel
+def keep_spaces(points: Rows, ends: Integers, moves: Rows, settled: int, unit_mm: float) -> None:
+    """Two words written close together are neatened as one, which must not join them."""
+    x = points[:, 0]
+    for end in ends[:-1]:
+        before, after = x[:end].argmax(), end + x[end:].argmin()
+        gap_mm = x[after] - x[before]
+        lost_mm = moves[before, 0] - moves[after, 0] - SPACE_LOSS * gap_mm
+        if end >= settled and gap_mm > SPACE_UNITS * unit_mm and lost_mm > 0:
+            back_mm = 0.0 if settled else lost_mm * (1 - end / len(points))
+            moves[:end, 0] -= back_mm
+            moves[end:, 0] += lost_mm - back_mm
 
 
 @kernel

@@ -28,19 +28,19 @@ DISTANCES_KEPT = 200
 
 WORD_TOKENS = token_kind(points=89, query_stride=12, store_stride=2, fellows=16)
 WORD_TRUST = Trust(
-    reach=0.28,
+    reach=0.265,
     quantile=0.5,
     usuals=1.9,
-    bests=1.6,
-    whole_word=0.25,
-    local=1.7,
+    bests=1.8,
+    whole_word=0.7,
+    local=2.1,
     own_weight=0.5,
     stitches=20,
 )
 LETTER_TOKENS = token_kind(points=21, query_stride=8, store_stride=3, fellows=10)
 # Letters recur long before words do, so their closest matches are the first sign of a steady hand.
 LETTER_TRUST = Trust(
-    reach=0.26,
+    reach=0.32,
     quantile=0.03,
     usuals=2.8,
     bests=2.0,
@@ -49,6 +49,8 @@ LETTER_TRUST = Trust(
     own_weight=0.5,
     stitches=1,
 )
+# Where fewer of the tokens over a point found fellows, the point makes only part of its move.
+SURE = 0.6
 # With less doubt than this left by the word tokens, letter tokens are not looked up.
 WORTH_ASKING = 0.15
 # Until this many words are known, the nearest token is mostly another word, and reach is short.
@@ -169,4 +171,6 @@ class Hand:
         distances = matches.distances
         weights, reaches = weigh_fellows(track, middles, window, distances, words, reach, trust)
         moves = mean_moves(track, middles, frames, window, matches, weights, reaches, trust)
-        return blend(track, middles, window, moves, trust.stitches), distances.min(axis=1).tolist()
+        blended = blend(track, middles, window, moves, trust.stitches)
+        blended[:, :CONFIDENCE] *= np.minimum(blended[:, CONFIDENCE:] / SURE, 1)
+        return blended, distances.min(axis=1).tolist()

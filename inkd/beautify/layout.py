@@ -97,6 +97,7 @@ class WordGaps:
             stroke.right < word.left - WORD_LEFT * unit_mm
             or stroke.bottom < word.top - WORD_ABOVE * unit_mm
             or stroke.top > word.bottom + WORD_BELOW * unit_mm
+            or _begins_line_below(word, stroke, unit_mm)
         ):
             return False
         gap_units = (stroke.left - word.right) / unit_mm
@@ -106,6 +107,16 @@ class WordGaps:
             threshold = _otsu(np.sort(self._gaps_units[: self._count]))
             self._threshold_units = min(max(threshold, LEAST_GAP), GREATEST_GAP)
         return gap_units <= self._threshold_units
+
+
+def _begins_line_below(word: Box, stroke: Box, unit_mm: float) -> bool:
+    """As in a list, whose ascenders reach up among the descenders of the word before."""
+    return (
+        word.width > 1.5 * word.height > 1.5 * unit_mm
+        and stroke.left < word.left + word.width / 3
+        and stroke.height > 0.7 * unit_mm
+        and stroke.top + stroke.bottom > 2 * word.bottom + unit_mm
+    )
 
 
 @kernel

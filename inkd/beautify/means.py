@@ -16,8 +16,6 @@ _WHOLE_WORD_POINTS = 60.0
 _MISFIT, CONFIDENCE = 2, 2
 # Where the summed confidence is about this low, half of the move is made.
 _DOUBT = 0.05
-# Where fewer of the tokens over a point found fellows, the point makes only part of its move.
-_SURE = 0.75
 
 
 class Trust(NamedTuple):
@@ -174,9 +172,7 @@ def blend(track: Floats, middles: Integers, window: Floats, moves: Floats, round
     for column in range(track.shape[1]):
         if track[DOWN, column]:
             confidence = min(blended[CONFIDENCE, column] / (blended[3, column] + 1e-9), 1.0)
-            share = min(confidence / _SURE, 1.0)
-            result[point, PX] = share * blended[PX, column]
-            result[point, PY] = share * blended[PY, column]
+            result[point, PX], result[point, PY] = blended[PX, column], blended[PY, column]
             result[point, CONFIDENCE] = confidence
             point += 1
     return result

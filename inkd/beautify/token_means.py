@@ -83,7 +83,7 @@ class TokenMeans:
         revisions = self.settle(pen)
         self._drawings.pop(pen, None)
         word = self._words.pop(pen, None)
-        if word is None or self.neatness == 0:
+        if word is None:
             return revisions
         if max(word.box.width, word.box.height) > TAP_UNITS * self._scale.unit_mm:
             self._learn(word)

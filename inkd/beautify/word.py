@@ -6,7 +6,7 @@ import numpy as np
 
 from inkd.beautify.contact import hold_contacts
 from inkd.beautify.curve import FAIRED, Curve, fair_curve
-from inkd.beautify.field import carry_dots, displace, follow_settled, knit
+from inkd.beautify.field import carry_dots, displace, follow_settled, keep_spaces, knit
 from inkd.beautify.hand import UNMATCHED, Hand
 from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.layout import Box, measure
@@ -103,6 +103,7 @@ class Word:
             follow_settled(points, self._moves, self._settled_moves, self._unit_mm)
         points[:, FAIRED:] *= share
         settled = len(self._settled_moves)
+        keep_spaces(points, ends, self._moves, settled, self._unit_mm)
         carry_dots(points, ends, self._moves, settled, self._unit_mm)
         hold_contacts(points, ends, self._moves, settled, self._unit_mm)
         strokes = zip(self._curves[self.settled :], ends[self.settled :].tolist(), strict=True)

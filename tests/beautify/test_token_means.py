@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import inkd
 from inkd.beautify import hand
 from inkd.beautify.token_means import TokenMeans
+from inkd.pipeline.neaten_ink import words_in
 from inkd.pipeline.synthetic import DEMO_TEXT, write_text
 from inkd_drivers.tablets.pen_state import MAX_STROKE_SAMPLES
 from inkd_protocols.ink import InkError, Stroke
@@ -198,3 +199,22 @@ def test_any_strokes_come_back_finite_and_in_number(awkward):
     for raw, stroke in zip(ink, neat, strict=True):
         assert np.isfinite(stroke.samples).all()
         assert abs(path_of(stroke)[0] - path_of(raw)[0]) < 25
+
+
+def test_words_written_close_together_keep_their_space():
+    ink = write_text(DEMO_TEXT)
+    lefts, rights = (
+        [np.array([edge(path_of(stroke).real) for stroke in own]) for own in (ink, neaten(ink))]
+        for edge in (np.min, np.max)
+    )
+    counts = np.cumsum([len(write_text(word)) for word in DEMO_TEXT.split()])[:-1]
+    before, after = (
+        np.array([left[n : n + 2].min() - right[max(n - 3, 0) : n].max() for n in counts])
+        for left, right in zip(lefts, rights, strict=True)
+    )
+    assert (after / before)[before > 2.5].min() > 0.55
+
+
+def test_each_line_of_a_list_is_a_word():
+    items = ["happy", "little", "puppy", "black", "gypsy", "little", "happy", "kettle"]
+    assert len(words_in(write_text("\n".join(items)))) == len(items)

@@ -8,7 +8,7 @@ from inkd.beautify.layout import Box
 EXPONENT_FOOT, EXPONENT_TOP = 0.55, 1.4
 INDEX_FOOT, INDEX_TOP = -0.2, 0.7
 TALLEST_SCRIPT = 1.35
-# Further along a word than this, the baseline may have drifted by as much as a script stands off it.
+# Further along a word, the baseline may have drifted as far as a script stands off it.
 SCRIPT_REACH = 6.0
 
 

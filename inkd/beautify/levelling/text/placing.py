@@ -36,7 +36,9 @@ def shaped(word: Word, baseline_mm: float, habit: Habit, strength: float) -> War
     guides, growth, shear = word.guides, 0.0, 0.0
     ratio = guides.height_mm / habit.height_mm.value
     if guides.turns >= 3 and 1 / OTHER_SIZE < ratio < OTHER_SIZE:
-        sureness = guides.heads / (guides.heads + 0.3) * guides.feet / (guides.feet + 0.1)
+        # Capitals, digits and ascenders tell nothing of the x-height.
+        doubt = 0.2 + 0.4 * max(guides.turns - guides.feet - guides.heads, 0.0)
+        sureness = guides.heads / (guides.heads + doubt) * guides.feet / (guides.feet + 0.1)
         growth = strength * _within(ratio**-sureness - 1, MOST_GROWTH)
     if guides.turns >= 3:
         stems = stem_support(word.points, habit.height_mm.value, word.slant, habit.slant.value)
