@@ -1,6 +1,7 @@
 """The neatener's speed with a full memory: in one process, and through the daemon."""
 
 import asyncio
+import copy
 import subprocess
 import time
 from pathlib import Path
@@ -26,11 +27,12 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
         history += (page := next(pages))
         _feed(neatener, page, drafts=False)
     figures: dict[str, object] = {"stored_tokens": neatener.stored_tokens}
-    for name, drafts in (("samples_per_s", False), ("samples_per_s_with_drafts", True)):
-        ink = [stroke for _ in range(1 if quick else 3) for stroke in next(pages)]
-        started_s = time.process_time()
-        _feed(neatener, ink, drafts)
-        figures[name] = round(sum(len(s.samples) for s in ink) / (time.process_time() - started_s))
+    ink = [stroke for _ in range(1 if quick else 3) for stroke in next(pages)]
+    figures["samples_per_s"] = {
+        "token_means": _samples_per_s(neatener, ink, Settings(level=0), drafts=False),
+        "with_levelling": _samples_per_s(neatener, ink, Settings(), drafts=False),
+        "with_levelling_and_drafts": _samples_per_s(neatener, ink, Settings(), drafts=True),
+    }
 
     with TemporaryDirectory() as folder:
         inkd.write(history, file := Path(folder, "history.csv"))
@@ -43,6 +45,18 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
                 daemon.terminate()
     p50, p99 = np.percentile(waits_ms, [50, 99]).round(2)
     return figures | {"pen_up_to_revision_ms": {"p50": p50, "p99": p99, "strokes": len(waits_ms)}}
+
+
+def _samples_per_s(taught: Neatener, ink: Ink, settings: Settings, drafts: bool) -> int:
+    """In CPU time: the best of three, each from the same memory."""
+    spent_s = []
+    for _ in range(3):
+        neatener = copy.deepcopy(taught)
+        neatener.configure(settings)
+        started_s = time.process_time()
+        _feed(neatener, ink, drafts)
+        spent_s.append(time.process_time() - started_s)
+    return round(sum(len(stroke.samples) for stroke in ink) / min(spent_s))
 
 
 def _feed(neatener: Neatener, ink: Ink, drafts: bool) -> None:

@@ -1,7 +1,7 @@
 """The size, slant and spacing that a writer keeps to."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import deque
 from itertools import accumulate
 
@@ -14,11 +14,15 @@ SPACE_SHARE, LEAST_SPACE, MOST_SPACE = 0.5, 0.45, 1.8
 class Median:
     def __init__(self, guess: float) -> None:
         self.value = guess
-        self._recent: deque[float] = deque(maxlen=WORDS_KEPT)
+        self._recent: deque[float] = deque()
+        self._ranked: list[float] = []
 
     def note(self, value: float) -> None:
         self._recent.append(value)
-        self.value = self._typical(sorted(self._recent))
+        insort(self._ranked, value)
+        if len(self._recent) > WORDS_KEPT:
+            del self._ranked[bisect_left(self._ranked, self._recent.popleft())]
+        self.value = self._typical(self._ranked)
 
     def _typical(self, ranked: list[float]) -> float:
         return (ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2]) / 2

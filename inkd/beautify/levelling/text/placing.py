@@ -98,12 +98,12 @@ def spaced(word: Word, before: Word, warp: Warp, habit: Habit, strength: float) 
 
     points = warped(word.points, warp, 1.0)
     move_mm = closing_mm(before.shown, points, wanted_mm)
-    if move_mm == -FAR_MM:
+    kept_mm = closing_mm(before.shown, points, word.gap_mm)
+    if min(move_mm, kept_mm) == -FAR_MM:
         return following(before).knots.item(MOVE_X, 0)
     room_mm = MOST_RIGHT * usual_mm - warp.knots.item(MOVE_X, -1)
     # The bounds on the move give way before a gap gets worse than it was.
-    narrowest_mm = closing_mm(before.shown, points, min(wanted_mm, word.gap_mm))
-    widest_mm = closing_mm(before.shown, points, max(wanted_mm, word.gap_mm))
+    narrowest_mm, widest_mm = sorted((move_mm, kept_mm))
     return min(max(min(move_mm, room_mm), narrowest_mm, -MOST_LEFT * height_mm), widest_mm)
 
 

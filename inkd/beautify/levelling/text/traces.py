@@ -107,8 +107,13 @@ def _turns(points: Rows, height_mm: float) -> Rows:
 @kernel
 def distance_mm(points: Rows, others: Rows, upright: float) -> float:
     """The shortest, with vertical distances multiplied by `upright`."""
-    least = FAR_MM**2
-    for point in range(len(points)):
+    least, left_mm, right_mm = FAR_MM**2, others[:, X].min(), others[:, X].max()
+    # From the end that is usually nearer, so that the rest can be skipped.
+    is_left = points[0, X] < others[0, X]
+    for step in range(len(points)):
+        point = len(points) - 1 - step if is_left else step
+        if max(left_mm - points[point, X], points[point, X] - right_mm, 0.0) ** 2 >= least:
+            continue
         for other in range(len(others)):
             dx = points[point, X] - others[other, X]
             dy = upright * (points[point, Y] - others[other, Y])
@@ -122,8 +127,10 @@ def closing_mm(fixed: Rows, moving: Rows, gap_mm: float) -> float:
 
     It is -FAR_MM if the two would pass each other.
     """
-    move_mm = -FAR_MM
-    for point in range(len(fixed)):
+    move_mm, left_mm = -FAR_MM, moving[:, X].min()
+    for point in range(len(fixed) - 1, -1, -1):
+        if gap_mm - (left_mm - fixed[point, X]) <= move_mm:
+            continue
         for other in range(len(moving)):
             reach = gap_mm**2 - (fixed[point, Y] - moving[other, Y]) ** 2
             apart_mm = moving[other, X] - fixed[point, X]
