@@ -14,23 +14,27 @@ from typing import TYPE_CHECKING
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
+    from inkd.formats.paged_ink import PagedInk
     from inkd_protocols.ink import Ink
 
 __all__ = ["InkError", "neaten", "read", "write"]
 
 
-def read(path: str | Path) -> Ink:
-    """The strokes of an ink file."""
+def read(path: str | Path, *, unit: str | float | None = None, flip_y: bool = False) -> PagedInk:
+    """The strokes of an ink file, page beneath page. Its `remarks` say what had to be assumed.
+
+    `unit` is the size of the file's unit, such as "px" or "0.01mm"; `flip_y` mirrors the ink.
+    """
     from inkd import formats
 
-    return formats.read(path)
+    return formats.read(path, unit=unit, flip_y=flip_y)
 
 
-def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
+def write(ink: Ink, path: str | Path, *, full: bool = False, centre_lines: bool = False) -> None:
     """Writes the format that the extension names. `full` adds tilt, tool and eraser strokes."""
     from inkd import formats
 
-    formats.write(ink, path, full=full)
+    formats.write(ink, path, full=full, centre_lines=centre_lines)
 
 
 def neaten(ink: Ink, *, polish: bool = False, writer: str | None = None, **settings: float) -> Ink:
@@ -39,8 +43,10 @@ def neaten(ink: Ink, *, polish: bool = False, writer: str | None = None, **setti
     It starts from nothing, or from the `writer`'s stored hand, and stores nothing.
     The settings are those of `inkd beautify`, such as `neatness=0.5`.
     """
-    from inkd.pipeline.neaten_ink import neaten_ink
+    from inkd.formats.paged_ink import PagedInk, document_of
+    from inkd.pipeline.neaten_ink import neatening_each
     from inkd.pipeline.settings import Settings
     from inkd.store.writers import Writers
 
-    return neaten_ink(ink, Settings().changed(settings), polish=polish, hand=Writers().hand(writer))
+    neat = neatening_each(Settings().changed(settings), polish=polish, hand=Writers().hand(writer))
+    return PagedInk(neat(document_of(ink)))

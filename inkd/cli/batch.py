@@ -5,14 +5,37 @@ import os
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
+from inkd.cli.options import Callback
 from inkd_protocols.errors import InkError
 
-Facts = Mapping[str, object]
+Facts = Mapping[str, Any]
 
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def _unit_mm(_: click.Context, __: click.Parameter, unit: str | None) -> float | None:
+    from inkd.formats.units import parse_unit_mm
+
+    try:
+        return None if unit is None else parse_unit_mm(unit)
+    except InkError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def frame_options(command: Callback) -> Callback:
+    unit = click.option(
+        "--unit",
+        "unit_mm",
+        metavar="LENGTH",
+        callback=_unit_mm,
+        help="The size of the input's unit, such as px, pt, 0.01mm or 300dpi.",
+    )
+    flip = click.option("--flip-y", is_flag=True, help="For ink that comes out upside down.")
+    return unit(flip(command))
 
 
 def for_each(inputs: Sequence[str], work: Callable[[str], Facts], *, as_json: bool) -> None:
@@ -35,6 +58,8 @@ def for_each(inputs: Sequence[str], work: Callable[[str], Facts], *, as_json: bo
                 facts = {"error": f"{name}: there is not enough memory for it"}
             if shows_progress:
                 click.echo(_CLEAR_LINE, err=True, nl=False)
+            for remark in facts.get("remarks", ()):
+                click.echo(f"inkd: {name}: {remark}", err=True)
             if "error" in facts:
                 has_failed = True
                 click.echo(f"inkd: {facts['error']}", err=True)
@@ -76,7 +101,7 @@ class Outputs:
             name = Path(source)
             if name.suffix.lower() == ".gz":
                 name = Path(name.stem)
-            # A recording cannot be written, so it becomes the first of the formats.
+            # What inkd only reads becomes the first of the formats.
             own = name.suffix if name.suffix.lower() in self._extensions else self._extensions[0]
             path /= name.stem + (self._extension or own)
         try:

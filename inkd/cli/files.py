@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
+from inkd.cli.batch import Facts, Outputs, for_each, frame_options
 from inkd.cli.options import Callback, neatening_options, setting
 from inkd.cli.service import point_to_service_state
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
+    from inkd.formats.document import Document
     from inkd.pipeline.settings import Settings
-    from inkd_protocols.ink import Ink
 
 
 def _file_options(command: Callback) -> Callback:
@@ -31,6 +31,8 @@ def _file_options(command: Callback) -> Callback:
             help="The format for a folder, such as csv or svg.  [default: the input's, or csv]",
         ),
         click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
+        click.option("--centre-lines", is_flag=True, help="Draw the pen's path, for a plotter."),
+        frame_options,
         click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
     ]
     for option in reversed(options):
@@ -48,8 +50,9 @@ def convert(**file_options: Any) -> None:
       inkd convert notes.csv -o notes.svg
       inkd convert *.csv -o pictures/ --to svg
       inkd convert bug.hid.gz -o bug.svg
+      inkd convert plot.csv -o plot.xopp --unit px --flip-y
     """
-    _rewrite(lambda ink: ink, **file_options)
+    _rewrite(lambda document: document, **file_options)
 
 
 @click.command()
@@ -65,6 +68,7 @@ def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
 
     \b
     Examples:
+      inkd beautify notes.xopp -o neat.xopp
       inkd beautify notes.csv -o neat.svg
       inkd beautify *.csv -o neat/ --neatness 0.5
       inkd beautify notes.csv -o neat.csv --writer Ada --polish
@@ -79,27 +83,37 @@ def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
 
 
 def _rewrite(
-    change: Callable[["Ink"], "Ink"],
+    change: Callable[["Document"], "Document"],
     *,
     files: tuple[str, ...],
     output: str,
     to: str | None,
     full: bool,
+    centre_lines: bool,
+    unit_mm: float | None,
+    flip_y: bool,
     as_json: bool,
 ) -> None:
-    from inkd.formats.registry import ENCODERS, read, write
+    from inkd.formats.document import Frame, WriteOptions
+    from inkd.formats.registry import ENCODERS, read_document, write_document
 
     outputs = Outputs(files, output, to, ENCODERS)
 
     def rewrite_one(source: str) -> Facts:
-        ink = read(source)
+        document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
         try:
-            write(change(ink), path, full=full)
+            write_document(change(document), path, WriteOptions(full, centre_lines))
         except InkError as error:
             raise InkError(f"{source}: {error}") from None
         outputs.keep(path, source)
-        samples = sum(len(stroke.samples) for stroke in ink)
-        return {"output": str(path), "strokes": len(ink), "samples": samples}
+        ink = [stroke for sheet in document.sheets for stroke in sheet.ink]
+        return {
+            "output": str(path),
+            "pages": len(document.sheets),
+            "strokes": len(ink),
+            "samples": sum(len(stroke.samples) for stroke in ink),
+            "remarks": document.remarks,
+        }
 
     for_each(files, rewrite_one, as_json=as_json)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
+from inkd.cli.batch import Facts, Outputs, for_each, frame_options
 from inkd.cli.options import address_options
 from inkd.cli.service import point_to_service_state
 from inkd.store.names import tidy_name
@@ -54,29 +54,33 @@ def list_writers(as_json: bool) -> None:
 @writers.command()
 @_name_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@frame_options
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
-def learn(name: str, files: tuple[str, ...], as_json: bool) -> None:
+def learn(
+    name: str, files: tuple[str, ...], unit_mm: float | None, flip_y: bool, as_json: bool
+) -> None:
     """Add the handwriting in files to a writer's hand.
 
     \b
     Example: inkd writers learn Ada old-notes/*.csv
     """
-    from inkd.formats import read
-    from inkd.pipeline.neaten_ink import words_in
+    from inkd.formats import read_document
+    from inkd.formats.document import Frame
+    from inkd.pipeline.neaten_ink import words_on
     from inkd.store.writers import Writers
 
     store = Writers()
     store.find(name)  # a store that cannot be used fails once, before any work
 
     def learn_one(source: str) -> Facts:
-        ink = read(source)
+        document = read_document(source, Frame(unit_mm, flip_y))
         try:
-            if not (words := words_in(ink)):
+            if not (words := words_on(document.sheets)):
                 raise InkError("has no handwriting to learn")
             new = store.add(name, words)
         except InkError as error:
             raise InkError(f"{source}: {error}") from None
-        return {"words": len(words), "new": new}
+        return {"words": len(words), "new": new, "remarks": document.remarks}
 
     try:
         for_each(files, learn_one, as_json=as_json)

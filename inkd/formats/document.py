@@ -1,9 +1,12 @@
 """What a file holds beyond bare strokes: its pages, and how its ink looks."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
-from inkd_protocols.ink import Ink, Rows
+import numpy as np
+
+from inkd_protocols.ink import Ink, Rows, Stroke, T
 
 BLACK = "#000000ff"
 
@@ -12,6 +15,13 @@ class Look(NamedTuple):
     color: str = BLACK  # #rrggbbaa
     widths_mm: Rows | None = None  # one for each sample; None leaves them to the brush
     is_writing: bool = True  # a highlighter or a ruled shape is not, and is never neatened
+
+    def carried(self, before: Stroke, after: Stroke) -> "Look":
+        """For a stroke whose rows were moved or added to, with the old rows' times kept."""
+        if self.widths_mm is None or len(before.samples) == len(after.samples):
+            return self
+        times_s = np.maximum.accumulate(before.samples[:, T])
+        return self._replace(widths_mm=np.interp(after.samples[:, T], times_s, self.widths_mm))
 
 
 @dataclass(slots=True)
@@ -22,6 +32,13 @@ class Sheet:
     looks: list[Look] = field(default_factory=list)
     size_mm: tuple[float, float] | None = None
 
+    def each_look(self) -> list[Look]:
+        return self.looks or [Look()] * len(self.ink)
+
+    def with_ink(self, ink: Ink) -> "Sheet":
+        """The same page with a new version of each stroke."""
+        return Sheet(ink, list(map(Look.carried, self.looks, self.ink, ink)), self.size_mm)
+
 
 @dataclass(slots=True)
 class Document:
@@ -30,10 +47,19 @@ class Document:
     remarks: list[str] = field(default_factory=list)
     # A format's own record of the file, so that writing it again changes only the ink.
     original: object = None
+    path: Path | None = None  # where it was read from
+    # Files that lie beside it, each named `<its name>.<attachment>`.
+    attachments: list[str] = field(default_factory=list)
 
 
 class Frame(NamedTuple):
     """The user's word on what a file may not say."""
 
-    unit_mm: float | None = None
-    flip_y: bool = False
+    unit_mm: float | None = None  # a reader uses it in place of the file's unit, or of a guess
+    flip_y: bool = False  # the registry applies it, to what a reader takes to be upright
+
+
+class WriteOptions(NamedTuple):
+    full: bool = False  # a CSV keeps tilt, tool and eraser strokes
+    centre_lines: bool = False  # a vector picture has the pen's path, not its outline
+    path: Path | None = None  # the registry fills it in, for a format that links to other files

@@ -7,6 +7,7 @@ import orjson
 from numpy.typing import NDArray
 
 from inkd.formats.csv_table import Table, read_table
+from inkd.formats.document import Document, Frame, Sheet, WriteOptions
 from inkd.formats.ranges import COLUMN_NAMES, first_fault
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, Ink, InkError, Stroke, T
 
@@ -15,8 +16,12 @@ DEFAULT_STROKE_GAP_S = 0.15
 DEFAULT_PRESSURE = 0.5
 
 
-def decode(data: bytes) -> Ink:
+def decode(data: bytes, frame: Frame) -> Document:
     table = read_table(data)
+    return Document([Sheet(_strokes(table, frame.unit_mm or 1.0))])
+
+
+def _strokes(table: Table, unit_mm: float) -> Ink:
     if not table.lines:
         return []
     stroke_ids = table.numbers["stroke"]
@@ -32,6 +37,7 @@ def decode(data: bytes) -> Ink:
     for column, name in enumerate(COLUMN_NAMES):
         if name in table.numbers:
             samples[:, column] = table.numbers[name]
+    samples[:, :2] *= unit_mm
     if fault := first_fault(samples):
         row, cause = fault
         raise InkError(f"line {table.lines[row]}: {cause}")
@@ -54,7 +60,8 @@ def _erasing(table: Table) -> NDArray[np.bool_]:
     return np.array([tools[cell] == "eraser" for cell in table.tools])
 
 
-def encode(ink: Ink, full: bool) -> bytes:
+def encode(document: Document, options: WriteOptions) -> bytes:
+    ink, full = document.sheets[0].ink, options.full
     columns = SAMPLE_COLUMNS if full else PRESSURE + 1
     header = ["stroke", *COLUMN_NAMES[:columns], *(["tool"] if full else [])]
     parts = [",".join(header).encode() + b"\n"]
@@ -68,5 +75,5 @@ def encode(ink: Ink, full: bool) -> bytes:
     return b"".join(parts)
 
 
-def encode_with_tabs(ink: Ink, full: bool) -> bytes:
-    return encode(ink, full).replace(b",", b"\t")
+def encode_with_tabs(document: Document, options: WriteOptions) -> bytes:
+    return encode(document, options).replace(b",", b"\t")

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from inkd_protocols.ink import MAX_COORDINATE_MM, MAX_TIME_S, SAMPLE_COLUMNS, Ink, InkError, Rows
+from inkd.formats.document import Document
+from inkd_protocols.ink import (
+    MAX_COORDINATE_MM,
+    MAX_TIME_S,
+    SAMPLE_COLUMNS,
+    Ink,
+    InkError,
+    Rows,
+    Stroke,
+)
+
+MAX_SAMPLES = 10_000_000
 
 _POSITION = (-MAX_COORDINATE_MM, MAX_COORDINATE_MM, "in millimetres")
 _TILT = (-90.0, 90.0, "in degrees")
@@ -34,9 +45,26 @@ def first_fault(samples: Rows) -> tuple[int, str] | None:
 def check_ink(ink: Ink) -> None:
     """Refuses ink that could not be read back."""
     for number, stroke in enumerate(ink):
+        if not isinstance(stroke, Stroke):
+            raise InkError("ink is a list of strokes, such as inkd.read(path) returns")
         if stroke.samples.shape[1:] != (SAMPLE_COLUMNS,) or not len(stroke.samples):
             raise InkError(f"stroke {number} needs one or more rows of {', '.join(COLUMN_NAMES)}")
     if ink and (fault := first_fault(np.concatenate([stroke.samples for stroke in ink]))):
         row, cause = fault
         ends = np.cumsum([len(stroke.samples) for stroke in ink])
         raise InkError(f"stroke {np.searchsorted(ends, row, 'right')}: {cause}")
+
+
+def check_document(document: Document) -> None:
+    for number, sheet in enumerate(document.sheets, start=1):
+        try:
+            check_ink(sheet.ink)
+        except InkError as error:
+            page = f"page {number}, " if len(document.sheets) > 1 else ""
+            raise InkError(f"{page}{error}") from None
+
+
+def check_sample_count(count: int) -> None:
+    """For a reader, before it makes that many."""
+    if count > MAX_SAMPLES:
+        raise InkError(f"is over the limit of {MAX_SAMPLES:,} points; split it")

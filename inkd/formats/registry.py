@@ -1,84 +1,131 @@
-"""The one list of formats, and all file I/O. A format itself only turns bytes to ink and back."""
+"""The one list of formats, and all file I/O. A format only turns bytes to a document and back."""
 
-import gzip
 import os
 import secrets
-import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from pkgutil import resolve_name
 
-from inkd.formats import ink_csv, recording, svg
-from inkd.formats.ranges import check_ink
-from inkd_protocols.ink import Ink, InkError
+import numpy as np
 
-MAX_FILE_BYTES = 256_000_000
-GZIP_MAGIC = b"\x1f\x8b"
+from inkd.formats.document import Document, Frame, Sheet, WriteOptions
+from inkd.formats.mislabelled import looks_like
+from inkd.formats.ranges import check_document
+from inkd.formats.stacking import stacked
+from inkd.formats.unpack import check_size, gunzip, read_within_limit
+from inkd_protocols.ink import TILT_Y, InkError, Stroke, Y
 
-Decoder = Callable[[bytes], Ink]
-# The flag asks for everything that the format can hold.
-Encoder = Callable[[Ink, bool], bytes]
-Codec = TypeVar("Codec")
-
-DECODERS: dict[str, Decoder] = {
-    ".csv": ink_csv.decode,
-    ".tsv": ink_csv.decode,
-    ".hid": recording.decode,
-    ".evemu": recording.decode,
+# Functions of inkd.formats, by name, so that only the format in use is imported.
+# Each is decode(data: bytes, frame: Frame) -> Document, and is given the data gunzipped.
+DECODERS = {
+    ".csv": "ink_csv:decode",
+    ".tsv": "ink_csv:decode",
+    ".hid": "recording:decode",
+    ".evemu": "recording:decode",
 }
-ENCODERS: dict[str, Encoder] = {
-    ".csv": ink_csv.encode,
-    ".tsv": ink_csv.encode_with_tabs,
-    ".svg": svg.encode,
+# Each is encode(document: Document, options: WriteOptions) -> bytes.
+ENCODERS = {
+    ".csv": "ink_csv:encode",
+    ".tsv": "ink_csv:encode_with_tabs",
+    ".svg": "svg:encode",
 }
+# The other encoders are given one sheet, with the pages stacked on it.
+_HOLD_PAGES = (".xopp", ".xoj", ".pdf")
+_HOLD_ATTACHMENTS = (".xopp", ".xoj")
 
 
-def read(path: str | Path) -> Ink:
-    """The strokes of a file, in writing order. Raises InkError with the file and the cause."""
+def read_document(path: str | Path, frame: Frame = Frame()) -> Document:  # noqa: B008
+    """Raises InkError with the file and the cause."""
     path = Path(path)
     try:
-        plain = Path(path.stem) if path.suffix.lower() == ".gz" else path
-        return _codec(DECODERS, plain, "read")(read_bounded(path))
+        document = _decode(path, frame)
+        check_document(document)
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
+    if frame.flip_y:
+        document.sheets = list(map(_flipped, document.sheets))
+        document.remarks = [f"{remark} (then flipped, as asked)" for remark in document.remarks]
+    document.path = path.absolute()
+    return document
 
 
-def write(ink: Ink, path: str | Path, *, full: bool = False) -> None:
-    """Writes the whole file or nothing. `full` keeps tilt, tool and eraser strokes in a CSV."""
+def write_document(
+    document: Document,
+    path: str | Path,
+    options: WriteOptions = WriteOptions(),  # noqa: B008
+) -> None:
+    """Writes the whole file or nothing."""
     path = Path(path)
+    extension = path.suffix.lower()
     try:
-        encode = _codec(ENCODERS, path, "write")
-        check_ink(ink)
-        write_whole(encode(ink, full), path)
+        encode = resolve_name(_codec(ENCODERS, extension, "write"))
+        check_document(document)
+        if extension not in _HOLD_PAGES:
+            document = Document([stacked(document)])
+        data = encode(document, options._replace(path=path.absolute()))
+        if extension in _HOLD_ATTACHMENTS:
+            _copy_attachments(document, path)
+        write_whole(data, path)
     except OSError as error:
         raise InkError(f"{path}: cannot be written: {error.strerror}") from error
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
 
 
-def _codec(codecs: Mapping[str, Codec], path: Path, verb: str) -> Codec:
-    if (codec := codecs.get(path.suffix.lower())) is None:
-        kind = f"{path.suffix} files" if path.suffix else "a file with no extension"
+def _decode(path: Path, frame: Frame) -> Document:
+    extension = (Path(path.stem) if path.suffix.lower() == ".gz" else path).suffix.lower()
+    decode = resolve_name(_codec(DECODERS, extension, "read"))
+    data = read_bounded(path)
+    try:
+        # A value that overflows is refused by its range, afterwards.
+        with np.errstate(over="ignore", invalid="ignore"):
+            document: Document = decode(data, frame)
+    except InkError:
+        if guess := looks_like(data, extension):
+            raise InkError(f"is not what {extension} says: {guess}") from None
+        raise
+    return document
+
+
+def _codec(codecs: Mapping[str, str], extension: str, verb: str) -> str:
+    if extension not in codecs:
+        kind = f"{extension} files" if extension else "a file with no extension"
         raise InkError(f"cannot {verb} {kind}; inkd can {verb} {', '.join(codecs)}")
-    return codec
+    return f"inkd.formats.{codecs[extension]}"
+
+
+def _flipped(sheet: Sheet) -> Sheet:
+    """Mirrored on its paper or, without one, in its own place."""
+    if not sheet.ink:
+        return sheet
+    rows = np.concatenate([stroke.samples for stroke in sheet.ink])
+    mirror_mm = sheet.size_mm[1] if sheet.size_mm else rows[:, Y].min() + rows[:, Y].max()
+    rows[:, Y] = mirror_mm - rows[:, Y]
+    rows[:, TILT_Y] = 0.0 - rows[:, TILT_Y]
+    parts = np.split(rows, np.cumsum([len(stroke.samples) for stroke in sheet.ink[:-1]], dtype=int))
+    return sheet.with_ink(
+        [Stroke(*new) for new in zip(parts, (s.tool for s in sheet.ink), strict=True)]
+    )
+
+
+def _copy_attachments(document: Document, path: Path) -> None:
+    for name in document.attachments:
+        source = Path(f"{document.path}.{name}")
+        if os.path.isfile(source):  # noqa: PTH113  (Path.is_file raises on a name too long)
+            write_whole(source.read_bytes(), Path(f"{path}.{name}"))
 
 
 def read_bounded(path: Path) -> bytes:
     """A file's content, unpacked if it is gzipped. The InkError leaves naming it to the caller."""
     try:
         with path.open("rb") as file:
-            # A pipe has no size, and a packed file may hold far more, so the read is bounded too.
-            if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
-                # Not by the name: a browser may unpack a download and still call it .gz.
-                stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
-                data = stream.read(MAX_FILE_BYTES + 1)
-                if len(data) <= MAX_FILE_BYTES:
-                    return data
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InkError("is a damaged or unfinished gzip file; zcat may recover its start") from None
+            check_size(os.fstat(file.fileno()).st_size)
+            # A pipe has no size, so the read is bounded too.
+            data = read_within_limit(file)
     except OSError as error:
         raise InkError(f"cannot be read: {error.strerror}") from error
-    raise InkError(f"is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it into pages")
+    # Not by the name: a browser may unpack a download and still call it .gz.
+    return gunzip(data)
 
 
 def write_whole(data: bytes, path: Path) -> None:

@@ -4,15 +4,16 @@ import numpy as np
 import orjson
 
 from inkd.brush.outline import outlines
-from inkd_protocols.ink import Ink, Rows
+from inkd.formats.document import Document, WriteOptions
+from inkd_protocols.ink import Rows
 
 MARGIN_MM = 5.0
 EMPTY_PAGE_MM = (297.0, 210.0)
 _DECIMALS = 3
 
 
-def encode(ink: Ink, full: bool) -> bytes:
-    """A picture has no place for eraser strokes, so `full` changes nothing."""
+def encode(document: Document, options: WriteOptions) -> bytes:
+    ink = document.sheets[0].ink
     polygons = outlines([stroke.samples for stroke in ink if stroke.tool == "pen"])
     left, top, width, height = (f"{mm:.{_DECIMALS}f}" for mm in _frame_mm(polygons))
     opening = (

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from inkd.formats import ink_csv
 from inkd.formats.csv_table import MAX_LINES
+from inkd.formats.document import Document, Frame, Sheet, WriteOptions
 from inkd_protocols.ink import MAX_COORDINATE_MM, MAX_TIME_S, PRESSURE, InkError, Stroke, T
 
 HEADER = "stroke,x,y,t,pressure"
@@ -18,7 +19,11 @@ STROKES = [
 
 
 def decode(text):
-    return ink_csv.decode(text.encode() if isinstance(text, str) else text)
+    return ink_csv.decode(text.encode() if isinstance(text, str) else text, Frame()).sheets[0].ink
+
+
+def encode(ink, full):
+    return ink_csv.encode(Document([Sheet(ink)]), WriteOptions(full))
 
 
 def each_line(change):
@@ -85,7 +90,7 @@ def test_a_stroke_ends_where_its_number_or_its_tool_changes():
 
 def test_a_header_alone_is_empty_ink_and_back():
     assert decode(HEADER) == []
-    assert ink_csv.encode([], full=False).decode() == HEADER + "\n"
+    assert encode([], full=False).decode() == HEADER + "\n"
 
 
 @pytest.mark.parametrize(
@@ -144,8 +149,8 @@ def test_only_full_keeps_tilt_and_erasers():
     samples = np.array([[1.0, 2, 3, 0.5, 10, -20]])
     ink = [Stroke(samples, "eraser"), Stroke(samples)]
 
-    assert ink_csv.encode(ink, full=False).decode() == f"{HEADER}\n0,1.0,2.0,3.0,0.5\n"
-    assert ink_csv.encode(ink, full=True).decode().splitlines() == [
+    assert encode(ink, full=False).decode() == f"{HEADER}\n0,1.0,2.0,3.0,0.5\n"
+    assert encode(ink, full=True).decode().splitlines() == [
         f"{HEADER},tilt_x,tilt_y,tool",
         "0,1.0,2.0,3.0,0.5,10.0,-20.0,eraser",
         "1,1.0,2.0,3.0,0.5,10.0,-20.0,pen",
@@ -168,7 +173,7 @@ stroke = st.builds(
 @settings(derandomize=True, deadline=None)
 @given(st.lists(stroke, max_size=4))
 def test_every_value_survives_to_the_last_digit(ink):
-    again = decode(ink_csv.encode(ink, full=True))
+    again = decode(encode(ink, full=True))
 
     assert [(s.samples.tolist(), s.tool) for s in again] == [
         (s.samples.tolist(), s.tool) for s in ink

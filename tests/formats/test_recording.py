@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import inkd
-from inkd.formats import recording, registry
+from inkd.formats import recording, unpack
+from inkd.formats.document import Frame
 from inkd.formats.ranges import check_ink
 from inkd_drivers.tablets import evdev_codec as ev
 from inkd_drivers.tablets.recordings import evemu_heading, evemu_line, hid_heading, hid_line
@@ -81,7 +82,7 @@ VARIATIONS = {
 
 
 def decoded(text):
-    return recording.decode(text.encode())
+    return recording.decode(text.encode(), Frame()).sheets[0].ink
 
 
 def assert_is_the_circle(stroke):
@@ -164,7 +165,7 @@ def test_a_damaged_recording_gives_sound_ink_or_an_error(kind, place, removed, i
 
 
 def test_a_gzip_file_is_bounded_by_what_it_holds_and_must_be_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(registry, "MAX_FILE_BYTES", 1_000_000)
+    monkeypatch.setattr(unpack, "MAX_FILE_BYTES", 1_000_000)
     (tmp_path / "bomb.hid.gz").write_bytes(gzip.compress(bytes(900_000)) * 200)
     (tmp_path / "cut.hid.gz").write_bytes(gzip.compress(TEXTS["hid"].encode())[:-20])
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inkd.formats import read, write
-from inkd.formats.registry import MAX_FILE_BYTES
+from inkd.formats.unpack import MAX_FILE_BYTES
 from inkd_protocols.ink import InkError, Stroke
 from tests.programs import INKD
 

@@ -11,7 +11,8 @@ from pathlib import Path
 import click
 
 from inkd.cli.tablets.watching import only_tablet, say, until_stopped, warn_of_grabs
-from inkd.formats.registry import MAX_FILE_BYTES, write_whole
+from inkd.formats.registry import write_whole
+from inkd.formats.unpack import MAX_FILE_BYTES
 from inkd_drivers.tablets.capture import Capture, why_not_recorded
 from inkd_drivers.tablets.discovery import Device, TabletNode, is_permitted, why_no_pen
 from inkd_drivers.tablets.opening import check_open_to_us, locate, why_closed

@@ -1,0 +1,77 @@
+"""XML from anyone: no entity is ever declared, and the size of the tree is bounded."""
+
+import codecs
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from inkd_protocols.errors import InkError
+
+MAX_TAGS = 2_000_000
+MAX_ATTRIBUTES = 6_000_000
+MAX_DEPTH = 100  # so a reader may recurse
+
+_ROOT_WITHIN_BYTES = 1_000_000
+# The parser copies a namespace into every name that uses it.
+_LONG_NAMESPACE = re.compile(rb"""xmlns[^=<>]{0,200}=\s*(?:"[^"]{256}|'[^']{256})""")
+
+
+class _RootReachedError(Exception):
+    """Nothing can be declared from here on."""
+
+
+def parse_xml(data: bytes, root_name: str) -> Element:
+    """The root element, which must have this name in any namespace."""
+    if data.count(b"<") > MAX_TAGS or data.count(b"=") > MAX_ATTRIBUTES:
+        raise InkError(
+            f"is over the limit of {MAX_TAGS:,} XML tags or {MAX_ATTRIBUTES:,} attributes; split it"
+        )
+    try:
+        encoding = None
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data, encoding = data.decode("utf-16").encode(), "utf-8"
+        # Editors leave blank lines above the declaration, which XML forbids.
+        data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+        _check_prolog(data[:_ROOT_WITHIN_BYTES], root_name, encoding)
+        if _LONG_NAMESPACE.search(data):
+            raise InkError("has an XML namespace of over 255 characters")
+        root = ElementTree.fromstring(data, ElementTree.XMLParser(encoding=encoding))
+    except InkError:
+        raise
+    except (ElementTree.ParseError, expat.ExpatError, ValueError, LookupError) as error:
+        raise InkError(f"is damaged or unfinished XML: {error}") from None
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [child for element in level for child in element]
+    if level:
+        raise InkError(f"nests XML elements over the limit of {MAX_DEPTH} deep")
+    return root
+
+
+def local_name(name: str) -> str:
+    """A tag or an attribute's name without its namespace."""
+    return name.rpartition("}")[2]
+
+
+def _check_prolog(start: bytes, root_name: str, encoding: str | None) -> None:
+    def on_doctype(_name: str, _system: object, _public: object, has_declarations: int) -> None:
+        if has_declarations:
+            raise InkError("declares XML entities or a DTD of its own, which inkd refuses")
+
+    def on_root(name: str, _attributes: object) -> None:
+        if name.rpartition(":")[2] != root_name:
+            raise InkError(f"is XML whose root is <{name[:40]}>, not <{root_name}>")
+        raise _RootReachedError
+
+    if not start:
+        raise InkError("is empty")
+    if b"\0" in start:
+        raise InkError("is not XML in UTF-8, or in UTF-16 with a byte order mark")
+    parser = expat.ParserCreate(encoding)
+    parser.StartDoctypeDeclHandler = on_doctype
+    parser.StartElementHandler = on_root
+    try:
+        parser.Parse(start, True)
+    except _RootReachedError:
+        return
