@@ -4,78 +4,120 @@ A polygon runs up one side of the stroke and down the other, along the tangents 
 neighbouring discs. On the outside of a turn it follows the disc; on the inside it passes through
 the centre. It is thereby a sum of pieces that all wind the same way, so a cusp or a crossing
 cannot cancel into a hole, and no corner lies outside the nib's reach.
+
+Directions are complex numbers of length 1, so that turning one needs no sine.
 """
 
-from collections.abc import Sequence
+import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inkd.brush.width import width_mm
-from inkd_protocols.ink import PRESSURE, Rows, X, Y
+from inkd.brush.trail import Trails
+from inkd.kernel import Integers, kernel
+from inkd_protocols.ink import Rows
 
-# Chords stay within 2 % of the radius.
-_ARC_STEP_RAD = np.pi / 8
-# A turn this slight needs only one corner on each side.
-_SLIGHT_TURN_RAD = 0.2
-
-
-def outlines(strokes: Sequence[Rows]) -> list[Rows]:
-    """For each stroke's samples, a closed polygon: rows of x and y in millimetres."""
-    if not strokes:
-        return []
-    discs, is_first = _discs(strokes)
-    is_last = np.roll(is_first, -1)
-
-    # The tangents to the next disc touch at `spread` either side of the heading. It is 0 or pi
-    # where one disc swallows the other, which is also what closes the two ends.
-    dx, dy, growth = (np.roll(discs, -1, axis=0) - discs).T
-    heading_out = np.where(is_last, 0.0, np.arctan2(dy, dx))
-    tangent_mm = np.sqrt(np.maximum(dx**2 + dy**2 - growth**2, 0.0))
-    spread_out = np.where(is_last, 0.0, np.arctan2(tangent_mm, -growth))
-    heading_in = np.where(is_first, heading_out, np.roll(heading_out, 1))
-    spread_in = np.where(is_first, np.pi, np.roll(spread_out, 1))
-    turn = np.where(is_last, 0.0, (heading_out - heading_in + np.pi) % (2 * np.pi) - np.pi)
-
-    room_rad = np.minimum(tangent_mm, np.roll(tangent_mm, 1)) / discs[:, 2]
-    narrowing = spread_in - spread_out
-    up = _side(discs, is_first, heading_in + spread_in, narrowing - turn, room_rad, direction=-1)
-    down = _side(discs, is_first, heading_in - spread_in, narrowing + turn, room_rad, direction=1)
-    return [np.concatenate((one, other[::-1])) for one, other in zip(up, down, strict=True)]
+_SAG_MM = 0.002  # between an arc and its chords
+_MIN_STEP_RAD, _MAX_STEP_RAD = 0.04, 0.5
+_INSIDE = -3  # in place of a count of corners: the three that go by way of the centre
 
 
-def _discs(strokes: Sequence[Rows]) -> tuple[Rows, NDArray[np.bool_]]:
-    """Rows of x, y and radius for all strokes at once, and which rows begin a stroke."""
-    samples = np.concatenate(strokes, dtype=np.float64)
-    discs = np.column_stack((samples[:, X], samples[:, Y], width_mm(samples[:, PRESSURE]) / 2))
-    is_first = np.zeros(len(discs), np.bool_)
-    is_first[np.cumsum([0, *map(len, strokes[:-1])])] = True
-    is_new = is_first | (discs != np.roll(discs, 1, axis=0)).any(axis=1)
-    return discs[is_new], is_first[is_new]
+class Outlines(NamedTuple):
+    corners: Rows  # x and y in millimetres, for all strokes at once
+    bounds: Integers  # stroke i is the closed polygon corners[bounds[i] : bounds[i + 1]]
 
 
-def _side(
-    discs: Rows,
-    is_first: NDArray[np.bool_],
-    start: Rows,
-    sweep: Rows,
-    room_rad: Rows,
-    direction: int,
-) -> list[Rows]:
-    """One side of each stroke. A disc shows `sweep` radians of its rim; less than 0 is inside."""
+def outlines(trails: Trails) -> Outlines:
+    touches, counts = _joints(*trails)
+    return Outlines(*_polygons(*trails, touches, counts))
+
+
+@kernel
+def _step_rad(radius_mm: float) -> float:
+    return min(max(math.sqrt(8 * _SAG_MM / (radius_mm + 1e-9)), _MIN_STEP_RAD), _MAX_STEP_RAD)
+
+
+@kernel
+def _angle(direction: complex) -> float:
+    if direction.real > 0.8:  # Snell's approximation is good to 0.001 here, and far quicker
+        return 3 * direction.imag / (2 + direction.real)
+    return math.atan2(direction.imag, direction.real)
+
+
+@kernel
+def _corner_count(sweep_rad: float, step_rad: float, room_rad: float) -> int:
+    """A disc shows `sweep_rad` of its rim on one side; less than 0 is the inside of a turn."""
+    if sweep_rad >= step_rad:
+        return int(sweep_rad / step_rad) + 2
     # In a turn tighter than the nib, corners on the inside would run backwards.
-    is_slight = (np.abs(sweep) < _SLIGHT_TURN_RAD) & (sweep >= -room_rad)
-    is_inside = (sweep < 0) & ~is_slight
-    arc_corners = np.ceil(sweep / _ARC_STEP_RAD).astype(np.intp) + 1
-    corners = np.select([is_slight, is_inside], [1, 3], arc_corners)
-    offsets = corners.cumsum() - corners
+    return 1 if sweep_rad >= -min(step_rad, room_rad) else _INSIDE
 
-    disc = np.repeat(np.arange(len(discs)), corners)
-    step_rad = direction * sweep / np.maximum(corners - 1, 1)
-    first_rad = start + np.where(is_slight, step_rad / 2, 0.0)
-    angle = first_rad[disc] + step_rad[disc] * (np.arange(len(disc)) - offsets[disc])
-    radius_mm = discs[disc, 2]
-    radius_mm[offsets[is_inside] + 1] = 0.0
-    x_mm = discs[disc, X] + radius_mm * np.cos(angle)
-    y_mm = discs[disc, Y] + radius_mm * np.sin(angle)
-    return np.split(np.column_stack((x_mm, y_mm)), offsets[is_first][1:])
+
+@kernel
+def _joints(discs: Rows, bounds: Integers) -> tuple[NDArray[np.complex128], Integers]:
+    """For each disc and side: where the outline meets and leaves it, and with how many corners."""
+    touches = np.empty((len(discs), 2, 2), np.complex128)
+    counts = np.empty((len(discs), 2), np.int64)
+    for stroke in range(len(bounds) - 1):
+        first, last = bounds[stroke], bounds[stroke + 1] - 1
+        # The tangents to the next disc touch at `spread` either side of the heading. It is 0 or pi
+        # where one disc swallows the other, which is also what closes the two ends.
+        heading_in, spread_in, spread_in_rad, tangent_in_mm = 1 + 0j, -1 + 0j, math.pi, 0.0
+        for i in range(first, last + 1):
+            radius = discs[i, 2]
+            heading, spread, spread_rad, tangent_mm = heading_in, 1 + 0j, 0.0, 0.0
+            if i < last:
+                dx, dy = discs[i + 1, 0] - discs[i, 0] + 1e-12, discs[i + 1, 1] - discs[i, 1]
+                length_mm = math.sqrt(dx * dx + dy * dy)
+                heading = complex(dx / length_mm, dy / length_mm)
+                cos = min(max((radius - discs[i + 1, 2]) / length_mm, -1.0), 1.0)
+                sin = math.sqrt(1 - cos * cos)
+                spread, spread_rad = complex(cos, sin), math.pi / 2 - _angle(complex(sin, cos))
+                tangent_mm = length_mm * sin
+            if i == first:
+                heading_in = heading
+            turn_rad = _angle(heading * heading_in.conjugate())
+            narrowing_rad, step_rad = spread_in_rad - spread_rad, _step_rad(radius)
+            room_rad = min(tangent_mm, tangent_in_mm) / (radius + 1e-9)
+            counts[i, 0] = _corner_count(narrowing_rad - turn_rad, step_rad, room_rad)
+            counts[i, 1] = _corner_count(narrowing_rad + turn_rad, step_rad, room_rad)
+            touches[i, 0, 0], touches[i, 0, 1] = heading_in * spread_in, heading * spread
+            touches[i, 1, 0] = heading * spread.conjugate()
+            touches[i, 1, 1] = heading_in * spread_in.conjugate()
+            heading_in, spread_in = heading, spread
+            spread_in_rad, tangent_in_mm = spread_rad, tangent_mm
+    return touches, counts
+
+
+@kernel
+def _polygons(
+    discs: Rows, bounds: Integers, touches: NDArray[np.complex128], counts: Integers
+) -> tuple[Rows, Integers]:
+    total = 0
+    for count in counts.ravel():
+        total += abs(count)
+    corners, ends, at = np.empty(total, np.complex128), np.zeros_like(bounds), 0
+    for stroke in range(len(bounds) - 1):
+        first, length = bounds[stroke], bounds[stroke + 1] - bounds[stroke]
+        for place in range(2 * length):
+            side = int(place >= length)
+            i = first + (2 * length - 1 - place if side else place)
+            centre, radius, count = complex(discs[i, 0], discs[i, 1]), discs[i, 2], counts[i, side]
+            meet, leave = touches[i, side, 0], touches[i, side, 1]
+            if count == 1:
+                meet += leave
+                corners[at] = centre + meet * (radius / math.sqrt(meet.real**2 + meet.imag**2))
+            elif count == _INSIDE:
+                corners[at], corners[at + 1] = centre + radius * meet, centre
+                corners[at + 2] = centre + radius * leave
+            else:
+                step_rad = _step_rad(radius)
+                step = complex(math.cos(step_rad), -math.sin(step_rad))
+                for corner in range(at, at + count - 1):
+                    corners[corner] = centre + radius * meet
+                    meet *= step
+                corners[at + count - 1] = centre + radius * leave
+            at += abs(count)
+        ends[stroke + 1] = at
+    return corners.view(np.float64).reshape(-1, 2), ends

@@ -7,10 +7,10 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from inkd.beautify.clusters import Cluster
-from inkd.brush.outline import outlines
+from inkd.brush.trail import trails
 from inkd.formats.registry import write_whole
-from inkd.formats.svg import path_element
-from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, InkError, Rows
+from inkd.formats.svg import filled_paths
+from inkd_protocols.ink import InkError, Rows
 
 WIDTH_MM = 210.0
 MARGIN_MM = 10.0
@@ -40,8 +40,8 @@ def _encode(title: str, clusters: Sequence[Cluster]) -> bytes:
             centre_mm = (left_mm - before_mm, middle_mm)
             members = [path for member in cluster.members[:MEMBERS_DRAWN] for path in member]
             parts += [
-                b'<g fill="#2f6fd0" fill-opacity="0.5">\n%b</g>\n' % _ink(members, centre_mm, 0.1),
-                b'<g fill="#000">\n%b</g>\n' % _ink(cluster.mean, centre_mm, 1),
+                b'<g fill="#2f6fd0" fill-opacity="0.5">\n%b</g>\n' % _ink(members, centre_mm, 0.25),
+                b'<g fill="#000">\n%b</g>\n' % _ink(cluster.mean, centre_mm, 0.8),
                 _text(f"× {len(cluster.members)}", centre_mm[0], top_mm, "middle"),
             ]
             left_mm += after_mm - before_mm + GAP_MM
@@ -73,11 +73,10 @@ def _box_mm(cluster: Cluster) -> Rows:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _ink(paths: list[Rows], centre_mm: tuple[float, float], pressure: float) -> bytes:
-    strokes = [np.zeros((len(path), SAMPLE_COLUMNS)) for path in paths]
-    for samples, path in zip(strokes, paths, strict=True):
-        samples[:, :2], samples[:, PRESSURE] = UNIT_MM * path + centre_mm, pressure
-    return b"".join(map(path_element, outlines(strokes)))
+def _ink(paths: list[Rows], centre_mm: tuple[float, float], width_mm: float) -> bytes:
+    strokes = [UNIT_MM * path + centre_mm for path in paths]
+    widths_mm = [np.full(len(path), width_mm) for path in paths]
+    return b"".join(filled_paths(trails(strokes, widths_mm, [True] * len(paths))))
 
 
 def _text(text: str, x_mm: float, y_mm: float, anchor: str) -> bytes:

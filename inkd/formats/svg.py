@@ -1,37 +1,58 @@
-"""SVG at true size: one filled outline per stroke, with the page's millimetres as user units."""
+"""SVG at true size, in millimetres: a path for each stroke, in writing order."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 import numpy as np
 import orjson
 
 from inkd.brush.outline import outlines
+from inkd.brush.trail import Trails
 from inkd.formats.document import Document, WriteOptions
+from inkd.formats.drawing import draw
 from inkd_protocols.ink import Rows
 
-MARGIN_MM = 5.0
-EMPTY_PAGE_MM = (297.0, 210.0)
 _DECIMALS = 3
 
 
 def encode(document: Document, options: WriteOptions) -> bytes:
-    ink = document.sheets[0].ink
-    polygons = outlines([stroke.samples for stroke in ink if stroke.tool == "pen"])
-    left, top, width, height = (f"{mm:.{_DECIMALS}f}" for mm in _frame_mm(polygons))
+    drawing = draw(document.sheets[0])
+    left, top, width, height = (
+        f"{mm:.{_DECIMALS}f}" for mm in (*drawing.corner_mm, *drawing.size_mm)
+    )
+    if options.centre_lines:
+        style = 'fill="none" stroke-linecap="round" stroke-linejoin="round"'
+        paint, paths = "stroke", _centre_lines(drawing.trails)
+    else:
+        style, paint, paths = 'fill-rule="nonzero"', "fill", filled_paths(drawing.trails)
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}mm" height="{height}mm" '
-        f'viewBox="{left} {top} {width} {height}" fill="#000" fill-rule="nonzero">\n'
+        f'viewBox="{left} {top} {width} {height}" {style}>\n'
     )
-    return b"".join([opening.encode(), *map(path_element, polygons), b"</svg>\n"])
+    parts = [opening.encode()]
+    for color, run in groupby(drawing.colors):
+        *rgb, alpha = bytes.fromhex(color[1:])
+        group = f'<g {paint}="#{bytes(rgb).hex()}" {paint}-opacity="{alpha / 255:.3g}">\n'
+        parts += [group.encode(), *(next(paths) for _ in run), b"</g>\n"]
+    return b"".join([*parts, b"</svg>\n"])
 
 
-def _frame_mm(polygons: list[Rows]) -> tuple[float, ...]:
-    if not polygons:
-        return (0.0, 0.0, *EMPTY_PAGE_MM)
-    x_mm, y_mm = np.concatenate(polygons).T
-    left, top = x_mm.min() - MARGIN_MM, y_mm.min() - MARGIN_MM
-    return left, top, x_mm.max() + MARGIN_MM - left, y_mm.max() + MARGIN_MM - top
+def filled_paths(trails: Trails) -> Iterator[bytes]:
+    corners, bounds = outlines(trails)
+    for first, end in pairwise(bounds.tolist()):
+        yield b'<path d="M%bZ"/>\n' % _numbers(corners[first:end])
 
 
-def path_element(polygon: Rows) -> bytes:
+def _centre_lines(trails: Trails) -> Iterator[bytes]:
+    for first, end in pairwise(trails.bounds.tolist()):
+        discs = trails.discs[first:end]
+        # A lone move draws nothing, so a dot is a line to itself.
+        points = discs[:, :2] if len(discs) > 1 else discs[[0, 0], :2]
+        yield b'<path stroke-width="%.3g" d="M%b"/>\n' % (2 * discs[:, 2].mean(), _numbers(points))
+
+
+def _numbers(points: Rows) -> bytes:
     # A JSON list of numbers is valid path data: pairs after the first are line-tos.
-    numbers = orjson.dumps(polygon.round(_DECIMALS).ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
-    return b'<path d="M%bZ"/>\n' % numbers[1:-1]
+    return orjson.dumps(np.round(points, _DECIMALS).ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[
+        1:-1
+    ]

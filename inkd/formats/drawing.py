@@ -1,0 +1,50 @@
+"""What PDF, PNG and SVG have in common: a sheet's trails, their colours and the page round them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkd.brush.trail import Trails, trails
+from inkd.brush.width import width_mm
+from inkd.formats.document import Sheet
+from inkd_protocols.ink import PRESSURE, Rows
+
+MARGIN_MM = 5.0
+EMPTY_PAGE_MM = (297.0, 210.0)
+HAIRLINE_MM = 0.05  # a line of no width would vanish
+
+
+class Drawing(NamedTuple):
+    trails: Trails
+    colors: list[str]  # #rrggbbaa, for each trail
+    corner_mm: Rows  # left and top
+    size_mm: Rows
+
+
+def draw(sheet: Sheet) -> Drawing:
+    """A picture has no place for eraser strokes."""
+    looks = sheet.each_look()
+    shown = [(s.samples, look) for s, look in zip(sheet.ink, looks, strict=True) if s.tool == "pen"]
+    ink = trails(
+        [samples for samples, _ in shown],
+        [
+            width_mm(samples[:, PRESSURE]) if look.widths_mm is None else look.widths_mm
+            for samples, look in shown
+        ],
+        # Opaque ink that is not writing was ruled, and keeps its corners.
+        [look.is_writing or look.color[7:].lower() != "ff" for _, look in shown],
+    )
+    ink.discs[:, 2] = np.maximum(ink.discs[:, 2], HAIRLINE_MM / 2)
+    return Drawing(ink, [look.color for _, look in shown], *_page_mm(ink.discs, sheet.size_mm))
+
+
+def _page_mm(discs: Rows, size_mm: tuple[float, float] | None) -> tuple[Rows, Rows]:
+    if not len(discs):
+        return np.zeros(2), np.array(size_mm or EMPTY_PAGE_MM, float)
+    centres, reach_mm = np.ascontiguousarray(discs[:, :2].T), discs[:, 2] + MARGIN_MM
+    low, high = (centres - reach_mm).min(axis=1), (centres + reach_mm).max(axis=1)
+    if size_mm:
+        # By the nib's centre, so that A4 stays A4 when a line only touches its edge.
+        low = np.where(centres.min(axis=1) < -HAIRLINE_MM, low, 0.0)
+        high = np.where(centres.max(axis=1) > np.add(size_mm, HAIRLINE_MM), high, size_mm)
+    return low, high - low
