@@ -356,6 +356,11 @@ components:
           last_seq:
             type: integer
             description: The `seq` of the newest `stroke` or `erase` sent on this connection, or 0.
+          changes:
+            type: integer
+            description: >-
+              How many `stroke` and `erase` messages this connection has sent since its last `hello`.
+              A subscriber that counted fewer has lost some.
           pending: {type: integer, minimum: 0, description: Strokes that are not yet final.}
           paused: {$ref: "#/components/schemas/paused"}
           settings: {$ref: "#/components/schemas/settings"}

@@ -14,6 +14,7 @@ class Hub:
         self.run = run
         self.seqs = itertools.count(1)
         self.state_changed = state_changed
+        self.listeners: list[Callable[[Message], None]] = []
         self._outboxes: list[Outbox] = []
         self._past_drops = {"ink": 0, "overflows": 0}
 
@@ -39,10 +40,12 @@ class Hub:
     def publish(self, message: Message) -> None:
         for outbox in self._outboxes:
             outbox.put(message)
+        for listener in self.listeners:
+            listener(message)
 
     def page_changed(self) -> None:
         for outbox in self._outboxes:
-            outbox.resync()
+            outbox.turn_page()
         self.state_changed()
 
 
@@ -57,14 +60,19 @@ class Stamper:
         self._encoding: Encoding = encoding
         self._raw = raw
         self._last_change_seq = 0
+        self._changes_since_hello = 0
 
     def encode(self, message: Message) -> bytes:
         hub, kind = self._hub, message["type"]
         stamped = {**message, "station": hub.station, "run": hub.run, "seq": next(hub.seqs)}
         if kind in ("stroke", "erase"):
             self._last_change_seq = stamped["seq"]
+            self._changes_since_hello += 1
             if not self._raw:
                 stamped.pop("raw", None)
+        elif kind == "hello":
+            self._changes_since_hello = 0
         elif kind == "status" and message["online"]:
             stamped["last_seq"] = self._last_change_seq
+            stamped["changes"] = self._changes_since_hello
         return encode(stamped, self._encoding)

@@ -11,6 +11,8 @@ MAX_INK_MESSAGES = 256
 MAX_INK_BYTES = 512 * POINT_BYTES
 MAX_CHANGES = 4096
 MAX_REPLIES = 1024
+# A new page's `hello`, and so its wet ink, waits for no more than this many of the old page's.
+MAX_CHANGES_BEFORE_HELLO = 32
 
 _SNAPSHOT: Message = {"type": "snapshot"}
 
@@ -36,7 +38,8 @@ class Outbox:
         self._snapshot: Iterator[Message] = iter(())
         self._replies: deque[Message] = deque(maxlen=MAX_REPLIES)
         self._status: Message | None = None
-        self.resync()
+        self._awaits_hello = False
+        self.turn_page()
 
     @property
     def has_changes(self) -> bool:
@@ -62,16 +65,21 @@ class Outbox:
 
     def resync(self) -> None:
         """Queues a snapshot. It is taken when its turn comes, so many requests make one."""
-        if "snapshot" not in self._changes:
-            self._changes["snapshot"] = _SNAPSHOT
-            # Coming after `hello`, this could be the ink of a stroke that was erased before it.
-            self.dropped_ink += len(self._ink)
-            self._ink.clear()
+        self._changes.setdefault("snapshot", _SNAPSHOT)
         self._wake()
 
+    def turn_page(self) -> None:
+        """Queues a snapshot that wet ink must wait for, and so gives up one that is under way."""
+        self._snapshot = iter(())
+        self.resync()
+        if len(self._changes) > MAX_CHANGES_BEFORE_HELLO:
+            self._changes.move_to_end("snapshot", last=False)
+        self._awaits_hello = True
+        self._drop_ink()
+
     def take_wet(self) -> Message | None:
-        # `hello` replaces the client's page, and would wipe ink that had overtaken it.
-        if "snapshot" in self._changes:
+        # A client ignores the ink of a page that it has not been told of.
+        if self._awaits_hello:
             return None
         if self._ink:
             return self._ink.popleft()
@@ -86,6 +94,9 @@ class Outbox:
             _, message = self._changes.popitem(last=False)
             if message is not _SNAPSHOT:
                 return message
+            if not self._awaits_hello:
+                self._drop_ink()
+            self._awaits_hello = False
             self._snapshot = self._take_snapshot()
             return next(self._snapshot)
         if self._replies:
@@ -93,10 +104,17 @@ class Outbox:
         status, self._status = self._status, None
         return status
 
+    def _drop_ink(self) -> None:
+        """Coming after `hello`, it could be the ink of a stroke that was erased before it."""
+        self.dropped_ink += len(self._ink)
+        self._ink.clear()
+
     def _put_ink(self, message: Message) -> None:
         if self._ink:
             last = self._ink[-1]
-            if last["stroke"] == message["stroke"] and len(last["points"]) < MAX_INK_BYTES:
+            size = len(last["points"])
+            follows = last["start"] + size // POINT_BYTES == message["start"]
+            if last["stroke"] == message["stroke"] and follows and size < MAX_INK_BYTES:
                 points = last["points"] + message["points"]
                 self._ink[-1] = {**message, "start": last["start"], "points": points}
                 return
@@ -111,5 +129,4 @@ class Outbox:
         if len(self._changes) > MAX_CHANGES:
             self.overflows += 1
             self._changes.clear()
-            self._snapshot = iter(())
-            self.resync()
+            self.turn_page()

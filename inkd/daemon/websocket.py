@@ -9,6 +9,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from inkd.daemon.commander import Commander
 from inkd.daemon.hub import Hub, Stamper
 from inkd.daemon.outbox import Outbox
+from inkd.daemon.sender import Sender, Turns
 from inkd.pipeline.settings import check_known
 from inkd.pipeline.station import Station
 from inkd_protocols.commands import MAX_COMMAND_BYTES
@@ -18,7 +19,7 @@ from inkd_protocols.messages import DEFAULT_TOPICS, TOPICS
 
 # Up to here an oversized command gets an `error`. Past it, aiohttp closes with code 1009.
 MAX_FRAME_BYTES = 4 * MAX_COMMAND_BYTES
-# Reading or sending without having to wait never yields, so long runs are broken up.
+# Reading without having to wait never yields, so long runs are broken up.
 MESSAGES_PER_TURN = 16
 GOODBYE_S = 0.5
 _ALWAYS_SENT = frozenset({"hello", "synced", "ok", "error"})
@@ -28,6 +29,7 @@ class WebsocketClients:
     def __init__(self, station: Station, hub: Hub) -> None:
         self._station = station
         self._hub = hub
+        self._turns = Turns()
         self._names = (f"pad{number}" for number in itertools.count(1))
         self._sockets: set[web.WebSocketResponse] = set()
 
@@ -36,20 +38,21 @@ class WebsocketClients:
             topics, encoding = _read_query(request)
         except InkError as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_FRAME_BYTES)
+        socket = web.WebSocketResponse(compress=False, autoping=False, max_msg_size=MAX_FRAME_BYTES)
         await socket.prepare(request)
 
-        ready = asyncio.Event()
-        outbox = Outbox(topics, self._station.snapshot, ready.set)
+        sender = Sender(
+            socket, WSMsgType.TEXT if encoding == "json" else WSMsgType.BINARY, self._turns
+        )
+        outbox = Outbox(topics, self._station.snapshot, sender.wake)
         stamper = Stamper(self._hub, encoding, raw=request.query.get("raw") in ("1", "true"))
         commander = Commander(next(self._names), self._station, outbox)
-        opcode = WSMsgType.TEXT if encoding == "json" else WSMsgType.BINARY
-        writer = asyncio.create_task(_write(socket, opcode, outbox, stamper, ready))
+        writer = asyncio.create_task(sender.run(outbox, stamper.encode))
         self._hub.subscribe(outbox)
         self._hub.state_changed()
         self._sockets.add(socket)
         try:
-            await _read(socket, commander)
+            await _read(sender, commander)
         finally:
             self._sockets.discard(socket)
             self._hub.unsubscribe(outbox)
@@ -74,29 +77,10 @@ def _read_query(request: web.Request) -> tuple[frozenset[str], Encoding]:
     return topics, "json" if encoding == "json" else "msgpack"
 
 
-async def _read(socket: web.WebSocketResponse, commander: Commander) -> None:
+async def _read(sender: Sender, commander: Commander) -> None:
     for turn in itertools.cycle(range(MESSAGES_PER_TURN)):
-        frame = await socket.receive()
-        if frame.type is not WSMsgType.BINARY and frame.type is not WSMsgType.TEXT:
+        if (payload := await sender.receive()) is None:
             return
-        await commander.obey(frame.data)
+        await commander.obey(payload)
         if not turn:
             await asyncio.sleep(0)
-
-
-async def _write(
-    socket: web.WebSocketResponse,
-    opcode: WSMsgType,
-    outbox: Outbox,
-    stamper: Stamper,
-    ready: asyncio.Event,
-) -> None:
-    with contextlib.suppress(ConnectionError):
-        while await ready.wait():
-            for _ in range(MESSAGES_PER_TURN):
-                if (message := outbox.take_wet() or outbox.take_dry()) is None:
-                    ready.clear()
-                    break
-                await socket.send_frame(stamper.encode(message), opcode)
-            else:
-                await asyncio.sleep(0)

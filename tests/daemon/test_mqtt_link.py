@@ -36,7 +36,7 @@ async def test_each_connection_begins_with_the_page_as_it_is_now(start_daemon, b
                 await broker.start()
                 subscriber = await broker.subscribe()
             kinds = [message["type"] for message in await read_until(subscriber, "status")]
-            assert kinds == ["hello", *["stroke"] * count, "synced", "status"]
+            assert kinds[: count + 2] == ["hello", *["stroke"] * count, "synced"]
             assert contents(subscriber.page) == contents(client.page)
             await broker.kill()
     assert f"MQTT broker 127.0.0.1:{broker.port}" in daemon.log

@@ -1,0 +1,89 @@
+"""Connecting to a broker, and again whenever it is lost."""
+
+import asyncio
+import logging
+import random
+import socket
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import aiomqtt
+
+from inkd.daemon.broker import Broker
+
+FIRST_RETRY_S = 0.25
+LONGEST_RETRY_S = 10.0
+# A connection that lasted this long was a good one, so retrying starts quickly again.
+STEADY_S = 5.0
+KEEPALIVE_S = 15
+GOODBYE_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Connector:
+    def __init__(self, broker: Broker, state_changed: Callable[[], None]) -> None:
+        self.connected = False
+        self._broker = broker
+        self._state_changed = state_changed
+
+    async def run(self, serve: Callable[[aiomqtt.Client], Awaitable[None]], **options: Any) -> None:
+        """Calls `serve` with each connection. `options` are for `aiomqtt.Client`."""
+        loop = asyncio.get_running_loop()
+        retry_s, told = FIRST_RETRY_S, False
+        while True:
+            tried_at = loop.time()
+            try:
+                async with self._connection(options) as client:
+                    # In a task of its own: before Python 3.13, a TaskGroup that fails leaves its
+                    # parent marked as cancelled, which would be taken for a request to stop.
+                    await asyncio.ensure_future(serve(client))
+            except* aiomqtt.MqttError as errors:
+                raise_lost_cancellation()
+                if self.connected or not told:
+                    log.warning("MQTT broker %s: %s; retrying", self._broker, _first(errors))
+                if self.connected and loop.time() - tried_at > STEADY_S:
+                    retry_s = FIRST_RETRY_S
+                self.connected, told = False, True
+                self._state_changed()
+            # Spread out, so that a room of stations does not return all at once.
+            await asyncio.sleep(retry_s * random.uniform(0.5, 1))
+            retry_s = min(2 * retry_s, LONGEST_RETRY_S)
+
+    @asynccontextmanager
+    async def _connection(self, options: dict[str, Any]) -> AsyncIterator[aiomqtt.Client]:
+        broker = self._broker
+        # A reused client enters before the broker has answered, so each try has its own.
+        client = aiomqtt.Client(
+            broker.host,
+            broker.port,
+            username=broker.user,
+            password=broker.password,
+            tls_context=await asyncio.to_thread(ssl.create_default_context) if broker.tls else None,
+            keepalive=KEEPALIVE_S,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+            **options,
+        )
+        # aiomqtt leaves this unread if the broker goes while nothing iterates over messages, and
+        # asyncio then logs it as a fault. No public call reads it.
+        client._disconnected.add_done_callback(lambda lost: lost.cancelled() or lost.exception())
+        async with client:
+            try:
+                raise_lost_cancellation()
+                self.connected = True
+                self._state_changed()
+                yield client
+            finally:
+                client.timeout = GOODBYE_S
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def raise_lost_cancellation() -> None:
+    """aiomqtt waits with `wait_for`, which in Python 3.11 can swallow one."""
+    if (task := asyncio.current_task()) is not None and task.cancelling():
+        raise asyncio.CancelledError
