@@ -32,6 +32,12 @@ def _file_options(command: Callback) -> Callback:
         ),
         click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
         click.option("--centre-lines", is_flag=True, help="Draw the pen's path, for a plotter."),
+        click.option(
+            "--dpi",
+            type=click.IntRange(1, 100_000),
+            metavar="N",
+            help="Pixels per inch in a PNG.  [default: 200, or less for a very large page]",
+        ),
         frame_options,
         click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
     ]
@@ -90,6 +96,7 @@ def _rewrite(
     to: str | None,
     full: bool,
     centre_lines: bool,
+    dpi: int | None,
     unit_mm: float | None,
     flip_y: bool,
     as_json: bool,
@@ -103,7 +110,7 @@ def _rewrite(
         document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
         try:
-            write_document(change(document), path, WriteOptions(full, centre_lines))
+            write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
         except InkError as error:
             raise InkError(f"{source}: {error}") from None
         outputs.keep(path, source)

@@ -62,4 +62,5 @@ class Frame(NamedTuple):
 class WriteOptions(NamedTuple):
     full: bool = False  # a CSV keeps tilt, tool and eraser strokes
     centre_lines: bool = False  # a vector picture has the pen's path, not its outline
+    dpi: int | None = None  # a PNG's pixels per inch; None leaves it to the size
     path: Path | None = None  # the registry fills it in, for a format that links to other files

@@ -28,6 +28,8 @@ ENCODERS = {
     ".csv": "ink_csv:encode",
     ".tsv": "ink_csv:encode_with_tabs",
     ".svg": "svg:encode",
+    ".png": "png:encode",
+    ".pdf": "pdf:encode",
 }
 # The other encoders are given one sheet, with the pages stacked on it.
 _HOLD_PAGES = (".xopp", ".xoj", ".pdf")
