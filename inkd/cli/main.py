@@ -7,15 +7,30 @@ import platformdirs
 
 from inkd.cli.devices import devices, doctor, events, record
 from inkd.cli.files import beautify, convert
+from inkd.cli.links import links
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
+from inkd.cli.status import status
 from inkd.cli.writers import writers
 from inkd_drivers.tablets.quirks import use_quirks_file
 from inkd_protocols.errors import InkError
 
 
 @click.group(
-    commands=[demo, run, beautify, convert, devices, events, record, doctor, writers, service],
+    commands=[
+        demo,
+        run,
+        status,
+        links,
+        beautify,
+        convert,
+        devices,
+        events,
+        record,
+        doctor,
+        writers,
+        service,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="inkd")

@@ -1,5 +1,6 @@
 """Options that several commands share. Flags win over INKD_* variables, and those over the file."""
 
+import contextlib
 import functools
 import tomllib
 from collections.abc import Callable
@@ -22,6 +23,7 @@ Callback = Callable[..., None]
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 
+_PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _DEFAULTS = Settings()
 _known_settings = {"tablets"}
 
@@ -55,6 +57,71 @@ def address_options(command: Callback) -> Callback:
     host = setting("--host", default=DEFAULT_HOST, help="The daemon's.")
     port = setting("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
     return host(port(_config_option(command)))
+
+
+def site_options(server: str | None, port: int = DEFAULT_PORT) -> Callable[[Callback], Callback]:
+    """Gives the command one argument, `site`. Its tokens are kept under the name `server`."""
+
+    def decorate(command: Callback) -> Callback:
+        @setting("--host", default=DEFAULT_HOST, help="0.0.0.0 shares it, by links with tokens.")
+        @setting("--port", type=click.IntRange(0, 65535), default=port, help="0 picks a free one.")
+        @setting("--tls-cert", type=_PEM_FILE, help="Serve https with this certificate chain.")
+        @setting("--tls-key", type=_PEM_FILE, help="Its key, if that is in another file.")
+        @setting(
+            "--public-url",
+            metavar="URL",
+            callback=_origin,
+            help="Where others reach it, by name or through a proxy. Turns tokens on.",
+        )
+        @functools.wraps(command)
+        def with_site(**options: Any) -> None:
+            from inkd.daemon.site import Site
+
+            names = ("host", "port", "tls_cert", "tls_key", "public_url")
+            site = Site(server=server, **{name: options.pop(name) for name in names})
+            if not site.host:
+                raise click.BadParameter("give an address, or 0.0.0.0 for all", param_hint="--host")
+            if site.tls_key and not site.tls_cert:
+                raise click.UsageError("--tls-key needs --tls-cert")
+            command(site=site, **options)
+
+        return with_site
+
+    return decorate
+
+
+def _origin(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
+    if address is None:
+        return None
+    from yarl import URL
+
+    with contextlib.suppress(ValueError):
+        url = URL(address)
+        if url.scheme in ("http", "https") and url.host and url == url.origin():
+            return str(url.origin())
+    raise click.BadParameter("give a scheme and a host with no path, as https://ink.example.org")
+
+
+def broker_options(command: Callback) -> Callback:
+    """Gives the command one argument, `broker`, in place of these and --mqtt-commands."""
+
+    @setting("--mqtt", metavar="URL", help="The broker: mqtt[s]://[USER:PASSWORD@]HOST[:PORT].")
+    @setting("--mqtt-ca", type=_PEM_FILE, help="Trust this CA, in place of the system's.")
+    @setting("--mqtt-cert", type=_PEM_FILE, help="A client certificate to show the broker.")
+    @setting("--mqtt-key", type=_PEM_FILE, help="Its key, if that is in another file.")
+    @functools.wraps(command)
+    def with_broker(mqtt: str | None, **options: Any) -> None:
+        from inkd.daemon.broker import parse_broker
+
+        manner = options.pop("mqtt_format", "msgpack"), options.pop("mqtt_commands", False)
+        files = [options.pop(f"mqtt_{name}") for name in ("ca", "cert", "key")]
+        try:
+            broker = parse_broker(mqtt, *manner, *files) if mqtt else None
+        except InkError as error:
+            raise click.BadParameter(str(error), param_hint="--mqtt") from None
+        command(broker=broker, **options)
+
+    return with_broker
 
 
 def neatening_options(command: Callback) -> Callback:

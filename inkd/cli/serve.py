@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from inkd.cli.links import announce
 from inkd.cli.options import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
     Callback,
+    broker_options,
     neatening_options,
     setting,
+    site_options,
     strength,
     tablet_options,
 )
 from inkd.pipeline.settings import PALETTE
-from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
     from inkd.daemon.broker import Broker
@@ -58,13 +58,6 @@ def _speed(_: click.Context, __: click.Parameter, speed: float) -> float:
 
 def _daemon_options(command: Callback) -> Callback:
     options = [
-        setting("--host", default=DEFAULT_HOST, help="A loopback address to listen on."),
-        setting(
-            "--port",
-            type=click.IntRange(0, 65535),
-            default=DEFAULT_PORT,
-            help="0 picks a free one.",
-        ),
         setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
         setting("--speed", default=1.0, callback=_speed, help="Pace of a replay; 0 is unpaced."),
         setting("--station", callback=_station_name, help="[default: the host's name]"),
@@ -87,7 +80,8 @@ def _daemon_options(command: Callback) -> Callback:
     help="auto, evdev:PATH, hid:PATH, isdv4:PORT, wacom4:PORT, replay:FILE or none. "
     "May be repeated. The browser pad is always there.",
 )
-@setting("--mqtt", metavar="URL", help="Also publish to mqtt[s]://[USER:PASSWORD@]HOST[:PORT].")
+@site_options("daemon")
+@broker_options
 @setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
 @setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
 @setting("--writer", metavar="NAME", help="Start from this writer's stored hand, and add to it.")
@@ -100,27 +94,13 @@ def _daemon_options(command: Callback) -> Callback:
 )
 @_daemon_options
 @tablet_options
-def run(
-    source: tuple[str, ...],
-    speed: float,
-    mqtt: str | None,
-    mqtt_format: Any,
-    mqtt_commands: bool,
-    **options: Any,
-) -> None:
+def run(source: tuple[str, ...], speed: float, **options: Any) -> None:
     """Run the daemon, and print the viewer's address.
 
     \b
     Example: inkd run --source replay:notes.csv --mqtt mqtt://localhost
     """
-    from inkd.daemon.broker import parse_broker
     from inkd.daemon.sources import UnknownSource, open_sources
-
-    _log_to_stderr()
-    try:
-        broker = parse_broker(mqtt, mqtt_format, mqtt_commands) if mqtt else None
-    except InkError as error:
-        raise click.BadParameter(str(error), param_hint="--mqtt") from None
 
     async def sources() -> "list[Source]":
         try:
@@ -128,10 +108,11 @@ def run(
         except UnknownSource as error:
             raise click.BadParameter(str(error), param_hint="--source") from None
 
-    _serve(sources, broker, **options)
+    _serve(sources, **options)
 
 
 @click.command()
+@site_options(None)
 @_daemon_options
 def demo(speed: float, **options: Any) -> None:
     """Watch a synthetic writer, then take over with a mouse, finger or stylus.
@@ -143,46 +124,28 @@ def demo(speed: float, **options: Any) -> None:
     """
     from inkd.daemon.demo import DemoWriter
 
-    _log_to_stderr()
-
     async def sources() -> "list[Source]":
         return [DemoWriter(speed)]
 
     _serve(sources, None, keeps_hands=False, **options)
 
 
-def _log_to_stderr() -> None:
-    import logging
-
-    logging.basicConfig(format="inkd: %(message)s", level=logging.INFO)
-
-
 def _serve(
     open_sources: "Callable[[], Awaitable[list[Source]]]",
     broker: "Broker | None",
-    host: str,
     page: tuple[float, float],
     **options: Any,
 ) -> None:
     import asyncio
 
     from inkd.daemon.daemon import Daemon, Setup
-    from inkd.daemon.web import is_loopback
+    from inkd.daemon.logs import log_to_stderr
 
-    if not is_loopback(host):
-        raise click.BadParameter(
-            "this release has no access tokens, so it listens on loopback only; "
-            "reach other machines through --mqtt or an SSH tunnel",
-            param_hint="--host",
-        )
-
-    def announce(address: str) -> None:
-        click.echo(address)
-        click.echo("inkd: Open that address in a browser. Ctrl-C stops.", err=True)
+    log_to_stderr()
 
     async def main() -> None:
         sources = await open_sources()
-        setup = Setup(host=host, page_mm=page, sources=sources, broker=broker, **options)
+        setup = Setup(page_mm=page, sources=sources, broker=broker, **options)
         await Daemon(setup).run(announce)
 
     asyncio.run(main())

@@ -11,8 +11,6 @@ from inkd.cli.service import point_to_service_state
 from inkd.store.names import tidy_name
 from inkd_protocols.errors import InkError
 
-ANSWER_S = 10.0
-
 
 def _writer_name(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
     try:
@@ -137,27 +135,9 @@ def switch(name: str | None, nobody: bool, host: str, port: int) -> None:
     \b
     Example: inkd writers switch Ada
     """
-    import asyncio
-
-    import aiohttp
-    from yarl import URL
-
-    from inkd_protocols.client import connect
+    from inkd.cli.own_daemon import chosen_daemon
 
     if nobody == (name is not None):
         raise click.UsageError("give either a NAME or --nobody")
-
-    async def tell() -> None:
-        address = str(URL.build(scheme="http", host=host, port=port))
-        async with asyncio.timeout(ANSWER_S), connect(address, topics=["status"]) as client:
-            await client.command("set", settings={"writer": name})
-
-    try:
-        asyncio.run(tell())
-    except InkError:
-        raise
-    except (aiohttp.ClientError, OSError, ValueError):
-        raise InkError(
-            f"no inkd answers at {host}, port {port}: start `inkd run`, or give its --port"
-        ) from None
+    chosen_daemon(host, port).command("set", settings={"writer": name})
     click.echo(f"{name or 'Nobody'} is writing")

@@ -1,9 +1,12 @@
 """Where the MQTT broker is, and how to speak to it."""
 
+import ssl
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from yarl import URL
 
+from inkd.daemon.tls import load_identity
 from inkd_protocols.encoding import Encoding
 from inkd_protocols.ink import InkError
 
@@ -14,7 +17,7 @@ _PORTS = {"mqtt": 1883, "mqtts": 8883}
 class Broker:
     host: str
     port: int
-    tls: bool
+    tls: ssl.SSLContext | None
     user: str | None
     password: str | None = field(repr=False)
     encoding: Encoding
@@ -24,7 +27,14 @@ class Broker:
         return f"{self.host}:{self.port}"
 
 
-def parse_broker(address: str, encoding: Encoding, obey_commands: bool) -> Broker:
+def parse_broker(
+    address: str,
+    encoding: Encoding,
+    obey_commands: bool,
+    ca: Path | None = None,
+    certificate: Path | None = None,
+    key: Path | None = None,
+) -> Broker:
     # The address is never quoted back, since it may hold a password.
     refusal = InkError(
         "the broker's URL is mqtt://[USER:PASSWORD@]HOST[:PORT], or mqtts:// for TLS; "
@@ -40,6 +50,19 @@ def parse_broker(address: str, encoding: Encoding, obey_commands: bool) -> Broke
     if url.scheme not in _PORTS or not host or url.path_qs not in ("", "/") or url.fragment:
         raise refusal
     port = port or _PORTS[url.scheme]
-    return Broker(
-        host, port, url.scheme == "mqtts", url.user, url.password, encoding, obey_commands
-    )
+    if url.scheme == "mqtt" and (ca or certificate or key):
+        raise InkError("certificates are for an mqtts:// URL, and mqtt:// is not encrypted")
+    tls = _tls_context(ca, certificate, key) if url.scheme == "mqtts" else None
+    return Broker(host, port, tls, url.user, url.password, encoding, obey_commands)
+
+
+def _tls_context(ca: Path | None, certificate: Path | None, key: Path | None) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=ca)
+    except OSError as error:
+        raise InkError(f"{ca}: expected PEM certificates ({error.strerror})") from None
+    if certificate:
+        load_identity(context, certificate, key)
+    elif key:
+        raise InkError("--mqtt-key needs --mqtt-cert")
+    return context

@@ -6,13 +6,9 @@ import gc
 import secrets
 import signal
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
-
-from aiohttp import web
-from yarl import URL
 
 from inkd.daemon.broker import Broker
 from inkd.daemon.hub import Hub
@@ -20,10 +16,11 @@ from inkd.daemon.mqtt import MqttLink
 from inkd.daemon.neatening_process import NeateningProcess
 from inkd.daemon.notify import notify, report_to_systemd
 from inkd.daemon.pen_clock import RestClock
+from inkd.daemon.site import Announce, Site, listening
 from inkd.daemon.sources import Source, SourceContext
 from inkd.daemon.status import StatusBeat
 from inkd.daemon.web import make_app
-from inkd.daemon.websocket import GOODBYE_S, WebsocketClients
+from inkd.daemon.websocket import WebsocketClients
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.station import Station
 from inkd.store.notebook import Notebook
@@ -37,8 +34,7 @@ FLUSH_S = 0.05
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    host: str
-    port: int
+    site: Site
     station: str
     page_mm: tuple[float, float]
     settings: Settings
@@ -100,36 +96,20 @@ class Daemon:
         self._neatening.wake()
         return self.status()
 
-    async def run(self, announce: Callable[[str], None]) -> None:
+    async def run(self, announce: Announce) -> None:
         """Until SIGINT or SIGTERM. `announce` is given the viewer's address."""
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         app = make_app(self._clients, self._health)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=GOODBYE_S)
-        await runner.setup()
-        try:
-            announce(await self._listen(runner))
-            gc.freeze()
-            await self._work(stop)
-        except* InkError as errors:
-            raise errors.exceptions[0] from None
-        finally:
-            await self._clients.close()
-            await runner.cleanup()
-
-    async def _listen(self, runner: web.AppRunner) -> str:
-        host, port = self._setup.host, self._setup.port
-        # One address, or port 0 would pick a different port for each of localhost's.
-        host = "127.0.0.1" if host == "localhost" else host
-        try:
-            await web.TCPSite(runner, host, port).start()
-        except OSError as error:
-            raise InkError(
-                f"cannot listen on port {port}: {error.strerror}. "
-                "Choose another with --port (0 picks a free one)"
-            ) from None
-        return str(URL.build(scheme="http", host=host, port=runner.addresses[0][1]))
+        async with listening(app, self._setup.site, announce):
+            try:
+                gc.freeze()
+                await self._work(stop)
+            except* InkError as errors:
+                raise errors.exceptions[0] from None
+            finally:
+                await self._clients.close()
 
     async def _work(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as tasks:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import random
 import socket
-import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -61,7 +60,7 @@ class Connector:
             broker.port,
             username=broker.user,
             password=broker.password,
-            tls_context=await asyncio.to_thread(ssl.create_default_context) if broker.tls else None,
+            tls_context=broker.tls,
             keepalive=KEEPALIVE_S,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             **options,

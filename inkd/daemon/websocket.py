@@ -7,9 +7,11 @@ import itertools
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from inkd.daemon.commander import Commander
+from inkd.daemon.gate import ROLE
 from inkd.daemon.hub import Hub, Stamper
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.sender import Sender, Turns
+from inkd.daemon.watcher import Watcher, WatchOutbox
 from inkd.pipeline.settings import check_known
 from inkd.pipeline.station import Station
 from inkd_protocols.commands import MAX_COMMAND_BYTES
@@ -44,9 +46,14 @@ class WebsocketClients:
         sender = Sender(
             socket, WSMsgType.TEXT if encoding == "json" else WSMsgType.BINARY, self._turns
         )
-        outbox = Outbox(topics, self._station.snapshot, sender.wake)
+        commander: Commander | Watcher
+        if request[ROLE] == "control":
+            outbox = Outbox(topics, self._station.snapshot, sender.wake)
+            commander = Commander(next(self._names), self._station, outbox)
+        else:
+            outbox = WatchOutbox(topics, self._station, sender.wake)
+            commander = Watcher(outbox)
         stamper = Stamper(self._hub, encoding, raw=request.query.get("raw") in ("1", "true"))
-        commander = Commander(next(self._names), self._station, outbox)
         writer = asyncio.create_task(sender.run(outbox, stamper.encode))
         self._hub.subscribe(outbox)
         self._hub.state_changed()
@@ -77,7 +84,7 @@ def _read_query(request: web.Request) -> tuple[frozenset[str], Encoding]:
     return topics, "json" if encoding == "json" else "msgpack"
 
 
-async def _read(sender: Sender, commander: Commander) -> None:
+async def _read(sender: Sender, commander: Commander | Watcher) -> None:
     for turn in itertools.cycle(range(MESSAGES_PER_TURN)):
         if (payload := await sender.receive()) is None:
             return

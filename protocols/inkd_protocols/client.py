@@ -6,9 +6,12 @@ async with connect("http://127.0.0.1:8765") as client:
 """
 
 import itertools
+import ssl
 from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from http import HTTPStatus
+from os import PathLike
 from typing import Any
 
 import aiohttp
@@ -87,11 +90,27 @@ async def connect(
     topics: Iterable[str] | None = None,
     raw: bool = False,
     encoding: Encoding = "msgpack",
+    token: str | None = None,
+    ca: str | PathLike[str] | None = None,
 ) -> AsyncIterator[Client]:
-    """`address` is the one that the daemon prints."""
+    """`address` is the one that the daemon prints, or a link. `ca` is a PEM file to trust.
+
+    Raises PermissionError if the token is missing or wrong.
+    """
     query = {"format": encoding, "raw": str(int(raw))}
     if topics is not None:
         query["topics"] = ",".join(topics)
     url = URL(address).with_path("/ws", keep_query=True).update_query(query)
-    async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
-        yield Client(socket)
+    # As a header it stays out of a proxy's log, and out of errors that quote the URL.
+    token, url = token or url.query.get("token"), url.without_query_params("token")
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    trust = ssl.create_default_context(cafile=ca) if ca else True
+    async with aiohttp.ClientSession() as session:
+        try:
+            socket = await session.ws_connect(url, headers=headers, ssl=trust)
+        except aiohttp.WSServerHandshakeError as error:
+            if error.status == HTTPStatus.UNAUTHORIZED:
+                raise PermissionError("inkd wants a valid token: see `inkd links`") from None
+            raise
+        async with socket:
+            yield Client(socket)

@@ -63,7 +63,8 @@ def test_a_bad_settings_file_is_a_wrong_call(tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("flag", "value", "cause"),
     [
-        ("--host", "0.0.0.0", "loopback only"),
+        ("--host", "", "0.0.0.0 for all"),
+        ("--public-url", "https://ink.example/inkd", "no path"),
         ("--station", "a/#", "1 to 64 of"),
         ("--speed", "nan", "unpaced"),
         ("--page", "A4", "297x210"),

@@ -2,49 +2,36 @@
 
 import errno
 import importlib
-import json
 import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
-from typing import Any, Literal, NamedTuple
 
 import click
 
+from inkd.cli.own_daemon import NoDaemon, chosen_daemon
 from inkd.cli.serve import run
 from inkd.cli.tablets.listing import problems_of, why_none
 from inkd.cli.tablets.watching import GRABBED
-from inkd.daemon.web import is_loopback
+from inkd.cli.troubles import Finding, show, troubles
 from inkd.store.state import state_folder
 from inkd_drivers.tablets.capture import is_grabbed
 from inkd_drivers.tablets.discovery import find_tablets, is_permitted
-from inkd_drivers.tablets.recordings.lines import printable
-
-ANSWER_S = 2.0
-_MAX_STATUS_BYTES = 1 << 20
-_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
-
-
-class Finding(NamedTuple):
-    verdict: Literal["ok", "note", "problem"]
-    text: str
+from inkd_protocols.errors import InkError
 
 
 def examine(host: str, port: int) -> bool:
     """Prints each finding. True if none is a problem."""
     host = "127.0.0.1" if host == "localhost" else host
-    status = _status(host, port) if is_loopback(host) else None
+    running = _daemon(host, port)
     findings = [
-        *_tablets(is_daemon_up=status is not None),
+        *_tablets(is_daemon_up=bool(running)),
         *_named_sources(),
         *_libraries(),
         _state_folder(),
-        *(_daemon(status, port) if status else [_address(host, port)]),
+        *(running or [_address(host, port)]),
     ]
-    for verdict, text in findings:
-        click.echo(f"{click.style(f'{verdict:8}', fg=_COLOURS[verdict])} {printable(text)}")
+    show(findings)
     return all(finding.verdict != "problem" for finding in findings)
 
 
@@ -99,38 +86,19 @@ def _state_folder() -> Finding:
     return Finding("problem", f"{nearest} is no folder that you can write to; set INKD_STATE_DIR")
 
 
-def _status(host: str, port: int) -> dict[str, Any] | None:
-    try:
-        with closing(HTTPConnection(host, port, timeout=ANSWER_S)) as connection:
-            connection.request("GET", "/health")
-            status = json.loads(connection.getresponse().read(_MAX_STATUS_BYTES))
-    except (OSError, ValueError, HTTPException):
-        return None
-    return status if isinstance(status, dict) and "neatener" in status else None
-
-
-def _daemon(status: dict[str, Any], port: int) -> Iterator[Finding]:
+def _daemon(host: str, port: int) -> list[Finding]:
     """A service runs as another user, so its permissions are not ours."""
-    yield Finding("ok", f"inkd is running on port {port}")
-    for source in status["sources"]:
-        if source["state"] == "unplugged":
-            yield Finding("problem", f"the daemon is waiting for {source['name']}; plug it in")
-        for tablet in source.get("tablets", []):
-            if tablet["state"] in ("denied", "failed"):
-                text = f"the daemon cannot read {tablet['name']}: {tablet['problem']}"
-                yield Finding("problem", text)
-    for tablet in status["tablets"]:
-        if tablet["problem"]:
-            yield Finding("problem", f"{tablet['name']}: {tablet['problem']}")
-    if status["mode"] == "pointer":
-        yield Finding("note", "the daemon is in pointer mode: to write, press M in the viewer")
-    if status["paused"]:
-        yield Finding("note", "the daemon is paused, so nothing inks; resume it in the viewer")
+    try:
+        daemon = chosen_daemon(host, port)
+        status = daemon.status()
+    except NoDaemon:
+        return []
+    except InkError as error:
+        return [Finding("note", str(error))]
+    return [Finding("ok", f"inkd is running at {daemon.address}"), *troubles(status)]
 
 
 def _address(host: str, port: int) -> Finding:
-    if not is_loopback(host):
-        return Finding("problem", f"inkd listens only on loopback, which {host} is not")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()

@@ -1,0 +1,105 @@
+"""The links that a shared daemon or wall is reached by, and `inkd links`."""
+
+import io
+import json
+import sys
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from inkd.cli.service import point_to_service_state
+from inkd_protocols.errors import InkError
+
+if TYPE_CHECKING:
+    from inkd.daemon.site import Site
+    from inkd.store.access import Tokens, Whereabouts
+
+
+def announce(site: "Site", whereabouts: "Whereabouts", tokens: "Tokens | None") -> None:
+    """The first line is the address. Tokens go to a terminal, and not to what may be a log."""
+    import logging
+
+    from inkd.daemon.logs import is_journal
+
+    log = logging.getLogger(__name__)
+    # Tokens that are not kept end with the process, and cannot be asked for later.
+    may_show = sys.stdout.isatty() or not (site.server or is_journal(sys.stdout))
+    lines = [whereabouts.address]
+    if tokens and may_show:
+        lines += _lines(whereabouts, tokens, watch_only=site.server == "wall")
+    click.echo("\n".join(lines))
+    if not tokens:
+        log.info("Open that address in a browser. Ctrl-C stops.")
+        return
+    if site.server and not may_show:
+        command = "inkd links --wall" if site.server == "wall" else "inkd links"
+        log.info("Shared at %s. `%s` prints the links", whereabouts.shared_at[0], command)
+    if not whereabouts.shared_at[0].startswith("https:"):
+        log.warning("Without --tls-cert, whoever can tap the network can read links and ink")
+
+
+def _link(address: str, token: str) -> str:
+    return f"{address}/?token={token}"
+
+
+def _lines(whereabouts: "Whereabouts", tokens: "Tokens", watch_only: bool) -> list[str]:
+    import segno
+
+    address, *others = whereabouts.shared_at
+    watch = _link(address, tokens.watch)
+    lines = [] if watch_only else [f"Control (keep it private): {_link(address, tokens.control)}"]
+    lines.append(f"Watch: {watch}")
+    if sys.stdout.isatty():
+        code = io.StringIO()
+        segno.make_qr(watch).terminal(code, compact=True)
+        # Its blocks are the light parts, so the colours are set whatever the terminal's theme.
+        lines += [click.style(row, "bright_white", "black") for row in code.getvalue().splitlines()]
+    if others:
+        lines.append(f"On this machine's other networks, begin them with: {', '.join(others)}")
+    return lines
+
+
+@click.command()
+@click.option("--watch-only", is_flag=True, help="Leave out the control link, for a projector.")
+@click.option(
+    "--renew",
+    type=click.Choice(["watch", "control", "both"]),
+    is_flag=False,
+    flag_value="both",
+    help="Replace the tokens, or one of them. Whoever holds an old link is cut off.",
+)
+@click.option("--wall", is_flag=True, help="Those of `inkd wall`, which has its own.")
+@click.option("--json", "as_json", is_flag=True, help="Print the links and tokens as an object.")
+def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> None:
+    """Print the links of a shared daemon again, with a QR code for watching.
+
+    \b
+    Example: inkd links --renew watch
+    """
+    from inkd.store.access import ROLES, kept_tokens, renew_tokens, whereabouts_of
+
+    point_to_service_state()
+    server = "wall" if wall else "daemon"
+    if renew:
+        renew_tokens(server, [role for role in ROLES if renew in (role, "both")])
+    whereabouts = whereabouts_of(server)
+    if not (whereabouts and whereabouts.shared_at):
+        how = f"no shared {server} is running: start one with --host 0.0.0.0"
+        if not renew:
+            raise InkError(how)
+        click.echo(f"inkd: Renewed. There are no links to print, since {how}", err=True)
+        return
+    if renew:
+        from inkd.daemon.site import RENEWAL_S
+
+        time.sleep(1.5 * RENEWAL_S)  # so that the links work once they are seen
+    tokens, watch_only = kept_tokens(server), watch_only or wall
+    if not as_json:
+        click.echo("\n".join(_lines(whereabouts, tokens, watch_only)))
+        return
+    facts = {}
+    for role in ROLES[:1] if watch_only else ROLES:
+        token = getattr(tokens, role)
+        facts |= {role: _link(whereabouts.shared_at[0], token), f"{role}_token": token}
+    click.echo(json.dumps(facts))

@@ -1,0 +1,102 @@
+"""Reaching the running daemon from a command, wherever it listens and whatever its tokens."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import aiohttp
+import click
+from yarl import URL
+
+from inkd.daemon.site import local_host
+from inkd.store.access import kept_tokens, whereabouts_of
+from inkd_protocols.client import Client
+from inkd_protocols.errors import InkError
+
+ANSWER_S = 10.0
+
+Answer = TypeVar("Answer")
+
+
+class NoDaemon(InkError):
+    pass
+
+
+class NoToken(InkError):
+    def __init__(self, address: str) -> None:
+        super().__init__(
+            f"the inkd at {address} is shared, and its tokens are not in this state folder: "
+            "run this as its user, with its INKD_STATE_DIR"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class DaemonLink:
+    address: str
+    token: str | None = field(default=None, repr=False)
+    fingerprint: str | None = None
+
+    def status(self) -> dict[str, Any]:
+        async def ask(session: aiohttp.ClientSession) -> dict[str, Any]:
+            async with session.get("/health", allow_redirects=False) as response:
+                status = await response.json()
+            if status == {"online": True}:
+                raise NoToken(self.address)
+            if not (isinstance(status, dict) and "neatener" in status):
+                raise ValueError("another program")
+            return status
+
+        return self._talk(ask)
+
+    def command(self, kind: str, **fields: Any) -> None:
+        """Raises CommandError if the daemon refuses."""
+
+        async def tell(session: aiohttp.ClientSession) -> None:
+            async with session.ws_connect("/ws?topics=status") as socket:
+                await Client(socket).command(kind, **fields)
+
+        self._talk(tell)
+
+    def _talk(self, talk: Callable[[aiohttp.ClientSession], Awaitable[Answer]]) -> Answer:
+        async def main() -> Answer:
+            # Pinned, because a certificate seldom names the loopback address.
+            pin = aiohttp.Fingerprint(bytes.fromhex(self.fingerprint)) if self.fingerprint else True
+            headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+            connector = aiohttp.TCPConnector(ssl=pin)
+            async with (
+                aiohttp.ClientSession(self.address, connector=connector, headers=headers) as http,
+                asyncio.timeout(ANSWER_S),
+            ):
+                return await talk(http)
+
+        try:
+            return asyncio.run(main())
+        except InkError:
+            raise
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            if isinstance(error, aiohttp.ClientResponseError) and error.status == 401:
+                raise NoToken(self.address) from None
+            raise NoDaemon(
+                f"no inkd answers at {self.address}: start `inkd run`, or give its --port"
+            ) from None
+
+
+def own_daemon() -> DaemonLink | None:
+    """The one that uses this state folder, if it runs."""
+    if (found := whereabouts_of("daemon")) is None:
+        return None
+    token = kept_tokens("daemon").control if found.shared_at else None
+    return DaemonLink(found.address, token, found.fingerprint)
+
+
+def chosen_daemon(host: str, port: int) -> DaemonLink:
+    """For a command with `address_options`: our own, unless --port names another."""
+    source = click.get_current_context().get_parameter_source("port")
+    is_named = source == click.core.ParameterSource.COMMANDLINE and port != 0
+    if (own := own_daemon()) and (not is_named or URL(own.address).port == port):
+        return own
+    try:
+        return DaemonLink(str(URL.build(scheme="http", host=local_host(host), port=port)))
+    except ValueError:
+        raise click.BadParameter("give a name or an address", param_hint="--host") from None

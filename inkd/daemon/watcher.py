@@ -1,0 +1,56 @@
+"""What the holder of a watch token is sent, and may say."""
+
+from collections.abc import Callable
+
+from inkd.daemon.outbox import Outbox
+from inkd.pipeline.station import Station
+from inkd_protocols.commands import CommandError, read_command
+from inkd_protocols.messages import Message
+
+# Anything longer is refused unread, so that a watcher cannot keep the daemon busy.
+MAX_WATCHER_BYTES = 1 << 14
+
+# The rest of a status names files, devices and faults of this machine.
+_WATCHED_STATUS = ("type", "online", "page", "paused", "pending", "neatener", "settings")
+
+
+def watched_status(status: Message) -> Message:
+    return {name: status[name] for name in _WATCHED_STATUS}
+
+
+class WatchOutbox(Outbox):
+    """A page that has been turned can still be revised, but not for those who came after it."""
+
+    def __init__(self, topics: frozenset[str], station: Station, wake: Callable[[], None]) -> None:
+        super().__init__(topics, station.snapshot, wake)
+        self._station = station
+
+    def put(self, message: Message) -> None:
+        if message["type"] == "status":
+            super().put(watched_status(message))
+        elif message.get("page") in (None, self._station.notebook.current.id):
+            super().put(message)
+
+
+class Watcher:
+    """Stands in for a `Commander`, and has no station to act on."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+
+    async def obey(self, payload: bytes | str) -> None:
+        try:
+            command = read_command(payload) if len(payload) <= MAX_WATCHER_BYTES else {}
+        except CommandError:
+            command = {}
+        reply_to = command.get("id")
+        if command.get("type") != "sync":
+            refusal = {"code": "forbidden", "message": "This link is only for watching."}
+            self._outbox.reply({"type": "error", "id": reply_to, **refusal})
+            return
+        self._outbox.resync()
+        if reply_to is not None:
+            self._outbox.reply({"type": "ok", "id": reply_to})
+
+    def close(self) -> None:
+        pass
