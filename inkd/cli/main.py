@@ -11,6 +11,7 @@ from inkd.cli.links import links
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
 from inkd.cli.status import status
+from inkd.cli.wall import wall
 from inkd.cli.writers import writers
 from inkd_drivers.tablets.quirks import use_quirks_file
 from inkd_protocols.errors import InkError
@@ -20,6 +21,7 @@ from inkd_protocols.errors import InkError
     commands=[
         demo,
         run,
+        wall,
         status,
         links,
         beautify,

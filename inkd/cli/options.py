@@ -40,7 +40,7 @@ def strength(name: str, help_text: str) -> Callable[[Callback], Callback]:
     return setting(f"--{name}", type=float, metavar="0..1", default=default, help=help_text)
 
 
-def _config_option(command: Callback) -> Callback:
+def config_option(command: Callback) -> Callback:
     return click.option(
         "--config",
         envvar="INKD_CONFIG",
@@ -56,7 +56,7 @@ def address_options(command: Callback) -> Callback:
     """For a command that talks to the daemon, and finds it by the daemon's own settings."""
     host = setting("--host", default=DEFAULT_HOST, help="The daemon's.")
     port = setting("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
-    return host(port(_config_option(command)))
+    return host(port(config_option(command)))
 
 
 def site_options(server: str | None, port: int = DEFAULT_PORT) -> Callable[[Callback], Callback]:
@@ -129,7 +129,7 @@ def neatening_options(command: Callback) -> Callback:
 
     @strength("neatness", "How far writing moves toward its means; 0 leaves it as written.")
     @strength("level", "How far lines of text are straightened and spaced; 0 is off.")
-    @_config_option
+    @config_option
     @functools.wraps(command)
     def with_settings(**options: Any) -> None:
         given = {name: options.pop(name) for name in _DEFAULTS.as_map() if name in options}

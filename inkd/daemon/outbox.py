@@ -4,6 +4,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 
+from inkd.daemon.latency import WetTimer
 from inkd_protocols.encoding import POINT_BYTES
 from inkd_protocols.messages import Message
 
@@ -25,7 +26,10 @@ class Outbox:
         topics: frozenset[str],
         snapshot: Callable[[], Iterator[Message]],
         wake: Callable[[], None],
+        client: str = "control",
     ) -> None:
+        self.client = client
+        self._timer = WetTimer(client)
         self.dropped_ink = 0
         self.overflows = 0
         self._topics = topics
@@ -44,6 +48,11 @@ class Outbox:
     @property
     def has_changes(self) -> bool:
         return bool(self._changes)
+
+    @property
+    def backlog(self) -> tuple[int, int]:
+        """Of wet ink, and of strokes and erases."""
+        return len(self._ink), len(self._changes)
 
     def put(self, message: Message) -> None:
         kind = message["type"]
@@ -77,10 +86,17 @@ class Outbox:
         self._awaits_hello = True
         self._drop_ink()
 
+    def start_over(self) -> None:
+        """Sends a snapshot in place of every change that waits."""
+        self._changes.clear()
+        self.turn_page()
+
     def take_wet(self) -> Message | None:
         # A client ignores the ink of a page that it has not been told of.
         if self._awaits_hello:
             return None
+        if self._timer.is_running:
+            self._timer.asked()
         if self._ink:
             return self._ink.popleft()
         return self._hovers.pop(next(iter(self._hovers))) if self._hovers else None
@@ -108,6 +124,7 @@ class Outbox:
         """Coming after `hello`, it could be the ink of a stroke that was erased before it."""
         self.dropped_ink += len(self._ink)
         self._ink.clear()
+        self._timer.is_running = False
 
     def _put_ink(self, message: Message) -> None:
         if self._ink:
@@ -121,6 +138,8 @@ class Outbox:
             if len(self._ink) == MAX_INK_MESSAGES:
                 self._ink.popleft()
                 self.dropped_ink += 1
+        else:
+            self._timer.queued()
         self._ink.append(message)
 
     def _put_change(self, message: Message) -> None:
@@ -128,5 +147,4 @@ class Outbox:
         self._changes[key] = message
         if len(self._changes) > MAX_CHANGES:
             self.overflows += 1
-            self._changes.clear()
-            self.turn_page()
+            self.start_over()

@@ -1,0 +1,1 @@
+"""`inkd wall`: every station on a broker, on one page. It stores nothing."""
