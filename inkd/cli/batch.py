@@ -14,6 +14,8 @@ from inkd_protocols.errors import InkError
 
 Facts = Mapping[str, Any]
 
+# For what inkd only reads. A notebook keeps its pages and colours; the rest get the first format.
+_NEAREST_WRITABLE = {".xml": ".inkml", ".rnote": ".xopp", ".rm": ".xopp"}
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -101,8 +103,9 @@ class Outputs:
             name = Path(source)
             if name.suffix.lower() == ".gz":
                 name = Path(name.stem)
-            # What inkd only reads becomes the first of the formats.
-            own = name.suffix if name.suffix.lower() in self._extensions else self._extensions[0]
+            own = name.suffix
+            if own.lower() not in self._extensions:
+                own = _NEAREST_WRITABLE.get(own.lower(), self._extensions[0])
             path /= name.stem + (self._extension or own)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

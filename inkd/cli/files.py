@@ -28,7 +28,7 @@ def _file_options(command: Callback) -> Callback:
         click.option(
             "--to",
             metavar="FORMAT",
-            help="The format for a folder, such as csv or svg.  [default: the input's, or csv]",
+            help="The format for a folder, such as csv or svg.  [default: like the input's]",
         ),
         click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
         click.option("--centre-lines", is_flag=True, help="Draw the pen's path, for a plotter."),
@@ -110,7 +110,7 @@ def _rewrite(
         document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
         try:
-            write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
+            losses = write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
         except InkError as error:
             raise InkError(f"{source}: {error}") from None
         outputs.keep(path, source)
@@ -120,7 +120,7 @@ def _rewrite(
             "pages": len(document.sheets),
             "strokes": len(ink),
             "samples": sum(len(stroke.samples) for stroke in ink),
-            "remarks": document.remarks,
+            "remarks": document.remarks + losses,
         }
 
     for_each(files, rewrite_one, as_json=as_json)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from inkd.formats.ranges import COLUMN_NAMES
 from inkd_protocols.ink import InkError, Rows
 
 MAX_LINES = 5_000_000
+
+# Whose names the columns have, which says how sure the unit is.
+Origin = Literal["inkd", "wacom", "unknown"]
 
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN_LINES = 100
@@ -29,6 +33,14 @@ _ALIASES = {
     "x_mm": "x",
     "y_mm": "y",
 }
+# As the export of Wacom's ink library names them.
+_WACOM_NAMES = {
+    "idx": "stroke",
+    "spline_x": "x",
+    "spline_y": "y",
+    "sensor_timestamp": "t",
+    "sensor_pressure": "pressure",
+}
 _MAY_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 
 
@@ -39,6 +51,7 @@ class Table:
     numbers: dict[str, Rows]
     tools: list[str]
     lines: Sequence[int]
+    origin: Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +59,7 @@ class _Header:
     line: int
     delimiter: str
     names: list[str]
+    origin: Origin
 
 
 class _DecimalCommaError(Exception):
@@ -75,13 +89,20 @@ def _find_header(data: bytes) -> _Header:
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
             names = [_column_name(cell) for cell in cells]
+            origin: Origin = "inkd" if _is_own_header(cells) else "unknown"
+            if "spline_x" in names:
+                names, origin = [_WACOM_NAMES.get(name, name) for name in names], "wacom"
             # Words with spaces between them are a title, unless all of them name columns.
             is_prose = delimiter == " " and not set(names) <= {*_NUMERIC, "tool", ""}
             if set(_REQUIRED) <= set(names) and not is_prose:
                 _check_names(names, number)
-                return _Header(number, delimiter, names)
+                return _Header(number, delimiter, names, origin)
     cause = "is empty" if is_blank else "has no header row with the columns stroke, x and y"
     raise InkError(f"{cause}; Ink CSV is UTF-8 text that starts with stroke,x,y,t,pressure")
+
+
+def _is_own_header(cells: list[str]) -> bool:
+    return {cell.strip().lower() for cell in cells} >= set(_REQUIRED)
 
 
 def _column_name(cell: str) -> str:
@@ -144,7 +165,7 @@ def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
             "save it with decimal points and no thousands separators"
         )
     columns = np.frombuffer(values).reshape(-1, len(numeric)).T
-    return Table(dict(zip(numeric, columns, strict=True)), tools, lines)
+    return Table(dict(zip(numeric, columns, strict=True)), tools, lines, header.origin)
 
 
 def _is_filler(row: list[str]) -> bool:

@@ -47,6 +47,7 @@ class Document:
     remarks: list[str] = field(default_factory=list)
     # A format's own record of the file, so that writing it again changes only the ink.
     original: object = None
+    left_out: str = ""  # what only `original` holds, in words for the user
     path: Path | None = None  # where it was read from
     # Files that lie beside it, each named `<its name>.<attachment>`.
     attachments: list[str] = field(default_factory=list)

@@ -9,16 +9,42 @@ from numpy.typing import NDArray
 from inkd.formats.csv_table import Table, read_table
 from inkd.formats.document import Document, Frame, Sheet, WriteOptions
 from inkd.formats.ranges import COLUMN_NAMES, first_fault
-from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, Ink, InkError, Stroke, T
+from inkd.formats.units import MM_PER
+from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke, T
 
 DEFAULT_SAMPLE_INTERVAL_S = 0.008
 DEFAULT_STROKE_GAP_S = 0.15
 DEFAULT_PRESSURE = 0.5
 
+_FINEST_STEP_MS = 0.2
+
 
 def decode(data: bytes, frame: Frame) -> Document:
     table = read_table(data)
-    return Document([Sheet(_strokes(table, frame.unit_mm or 1.0))])
+    unit = "px" if table.origin == "wacom" else "mm"
+    if table.origin == "wacom" and "t" in table.numbers:
+        table.numbers["t"] = _wacom_times_s(table.numbers["stroke"], table.numbers["t"])
+    document = Document([Sheet(_strokes(table, frame.unit_mm or MM_PER[unit]))])
+    if table.origin != "inkd" and table.lines:
+        if not frame.unit_mm:
+            width, height = (np.ptp(table.numbers[axis]) * MM_PER[unit] for axis in "xy")
+            document.remarks.append(
+                f"its unit is taken to be {unit}, which makes it {width:.0f} by {height:.0f} mm "
+                "(see --unit)"
+            )
+        if not frame.flip_y:
+            doubt = ", though every y is negative" if table.numbers["y"].max() < 0 else ""
+            document.remarks.append(f"y is taken to point down{doubt} (see --flip-y)")
+    return document
+
+
+def _wacom_times_s(stroke_ids: Rows, stamps: Rows) -> Rows:
+    """A stroke starts at a time in milliseconds, to which some exports add seconds."""
+    if len(stamps) < 2 or np.median(np.diff(stamps)) >= _FINEST_STEP_MS:
+        return stamps / 1000
+    is_landing = np.diff(stroke_ids, prepend=np.nan) != 0
+    starts: Rows = stamps[is_landing][is_landing.cumsum() - 1]
+    return starts / 1000 + (stamps - starts)
 
 
 def _strokes(table: Table, unit_mm: float) -> Ink:

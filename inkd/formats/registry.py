@@ -20,6 +20,19 @@ from inkd_protocols.ink import TILT_Y, InkError, Stroke, Y
 DECODERS = {
     ".csv": "ink_csv:decode",
     ".tsv": "ink_csv:decode",
+    ".inkml": "inkml.read:decode",
+    ".xml": "inkml.read:decode",  # as within an Office file
+    ".xopp": "xournal.read:decode",
+    ".xoj": "xournal.read:decode",
+    ".svg": "svg_reader.tree:decode",
+    ".svgz": "svg_reader.tree:decode",
+    ".unp": "unipen:decode",
+    ".unipen": "unipen:decode",
+    ".dat": "unipen:decode",
+    ".svc": "svc:decode",
+    ".txt": "svc:decode",
+    ".rnote": "rnote:decode",
+    ".rm": "remarkable:decode",
     ".hid": "recording:decode",
     ".evemu": "recording:decode",
 }
@@ -27,13 +40,16 @@ DECODERS = {
 ENCODERS = {
     ".csv": "ink_csv:encode",
     ".tsv": "ink_csv:encode_with_tabs",
+    ".inkml": "inkml.write:encode",
+    ".xopp": "xournal.write:encode",
+    ".xoj": "xournal.write:encode",
     ".svg": "svg:encode",
     ".png": "png:encode",
     ".pdf": "pdf:encode",
 }
 # The other encoders are given one sheet, with the pages stacked on it.
 _HOLD_PAGES = (".xopp", ".xoj", ".pdf")
-_HOLD_ATTACHMENTS = (".xopp", ".xoj")
+_XOURNAL = (".xopp", ".xoj")
 
 
 def read_document(path: str | Path, frame: Frame = Frame()) -> Document:  # noqa: B008
@@ -46,7 +62,7 @@ def read_document(path: str | Path, frame: Frame = Frame()) -> Document:  # noqa
         raise InkError(f"{path}: {error}") from None
     if frame.flip_y:
         document.sheets = list(map(_flipped, document.sheets))
-        document.remarks = [f"{remark} (then flipped, as asked)" for remark in document.remarks]
+        document.remarks.append("its ink is then flipped top to bottom, as asked")
     document.path = path.absolute()
     return document
 
@@ -55,23 +71,27 @@ def write_document(
     document: Document,
     path: str | Path,
     options: WriteOptions = WriteOptions(),  # noqa: B008
-) -> None:
-    """Writes the whole file or nothing."""
+) -> list[str]:
+    """Writes the whole file or nothing, and returns remarks on what the format could not hold."""
     path = Path(path)
     extension = path.suffix.lower()
+    remarks = []
+    if document.left_out and extension not in _XOURNAL:
+        remarks.append(f"{path.name} has only the strokes, without {document.left_out}")
     try:
         encode = resolve_name(_codec(ENCODERS, extension, "write"))
         check_document(document)
         if extension not in _HOLD_PAGES:
             document = Document([stacked(document)])
         data = encode(document, options._replace(path=path.absolute()))
-        if extension in _HOLD_ATTACHMENTS:
+        if extension in _XOURNAL:
             _copy_attachments(document, path)
         write_whole(data, path)
     except OSError as error:
         raise InkError(f"{path}: cannot be written: {error.strerror}") from error
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
+    return remarks
 
 
 def _decode(path: Path, frame: Frame) -> Document:

@@ -1,0 +1,125 @@
+"""A document from Xournal goes back into its own XML. Any other gets plain white pages."""
+
+import gzip
+import io
+import os
+import zipfile
+from pathlib import Path, PureWindowsPath
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import numpy as np
+
+from inkd.brush.width import HEAVIEST_MM, width_mm
+from inkd.formats.document import Document, Look, Sheet, WriteOptions
+from inkd.formats.number_text import spell_numbers
+from inkd.formats.safe_xml import parse_xml
+from inkd.formats.stacking import extent_mm
+from inkd.formats.xournal.read import CONTENT, MM_PER_PT, Original, strokes_on
+from inkd_protocols.ink import PRESSURE, InkError, Rows, Stroke
+
+A4_MM = (210.0, 297.0)
+MARGIN_MM = 10.0
+
+_DECIMALS = 4
+_THINNEST_PT = 0.01  # Xournal++ drops a segment of no width
+_UNMOVED_MM = 1e-6
+# Higher levels take several times as long, and save little on digits.
+_GZIP_LEVEL = 2
+_IN_ARCHIVE = ("attachment", "background[@domain='attach']")
+
+
+def encode(document: Document, options: WriteOptions) -> bytes:
+    if not isinstance(original := document.original, Original):
+        root = Element("xournal", creator="inkd", fileversion="4")
+        root.extend(map(_new_page, document.sheets or [Sheet([])]))
+        indent(root, "")
+        return gzip.compress(_xml(root), _GZIP_LEVEL, mtime=0)
+
+    root = parse_xml(original.xml, "xournal")
+    elements = (element for page in root.iterfind("page") for element in strokes_on(page))
+    strokes = (pair for s in document.sheets for pair in zip(s.ink, s.looks, strict=True))
+    for element, was_mm, (stroke, look) in zip(elements, original.paths_mm, strokes, strict=True):
+        path_mm = stroke.samples[:, :2]
+        if path_mm.shape != was_mm.shape or abs(path_mm - was_mm).max() > _UNMOVED_MM:
+            _set_path(element, path_mm)
+        if len(path_mm) != len(was_mm):
+            pen_width, *segments = f"{element.get('width')} {element.get('pressures', '')}".split()
+            if segments:
+                element.attrib.pop("pressures", None)
+                element.set("width", f"{pen_width} {_segment_widths(stroke, look)}")
+    if document.path and options.path:
+        _relink(root, document.path.parent, options.path.parent)
+
+    is_old_format = options.path is not None and options.path.suffix.lower() == ".xoj"
+    if original.members and not is_old_format:
+        return _zipped({**original.members, CONTENT: _xml(root)})
+    if original.members and any(root.find(f".//{tag}") is not None for tag in _IN_ARCHIVE):
+        raise InkError("a .xoj cannot hold this document's attachments; write a .xopp")
+    return gzip.compress(_xml(root), _GZIP_LEVEL, mtime=0)
+
+
+def _new_page(sheet: Sheet) -> Element:
+    """Xournal shows nothing beyond the paper, so it grows where the ink would leave it."""
+    paper_mm = np.array(sheet.size_mm or A4_MM)
+    low, high = extent_mm(sheet)
+    low = np.where(low < 0, low - MARGIN_MM, 0.0)
+    high = np.where(high > paper_mm, high + MARGIN_MM, paper_mm)
+    width, height = _points(high - low).split()
+    page = Element("page", width=width, height=height)
+    SubElement(page, "background", type="solid", color="#ffffffff", style="plain")
+    layer = SubElement(page, "layer")
+    for stroke, look in zip(sheet.ink, sheet.each_look(), strict=True):
+        if stroke.tool == "pen":
+            is_highlighter = not look.is_writing and not look.color.endswith("ff")
+            tool = "highlighter" if is_highlighter else "pen"
+            element = SubElement(layer, "stroke", tool=tool, color=look.color)
+            element.set("width", _new_width(stroke, look))
+            _set_path(element, stroke.samples[:, :2] - low)
+    return page
+
+
+def _new_width(stroke: Stroke, look: Look) -> str:
+    pen_mm = HEAVIEST_MM if look.widths_mm is None else look.widths_mm.max()
+    pen_width = _points(np.array([pen_mm]))
+    if look.widths_mm is not None and not look.is_writing:
+        return pen_width
+    return f"{pen_width} {_segment_widths(stroke, look)}"
+
+
+def _segment_widths(stroke: Stroke, look: Look) -> str:
+    widths_mm = width_mm(stroke.samples[:, PRESSURE]) if look.widths_mm is None else look.widths_mm
+    return _points(np.maximum(widths_mm[: max(len(widths_mm) - 1, 1)], _THINNEST_PT * MM_PER_PT))
+
+
+def _set_path(element: Element, path_mm: Rows) -> None:
+    # Xournal++ refuses a whole file for one stroke of a single point.
+    element.text = _points((path_mm if len(path_mm) > 1 else path_mm[[0, 0]]).ravel())
+
+
+def _points(lengths_mm: Rows) -> str:
+    return spell_numbers((lengths_mm / MM_PER_PT).round(_DECIMALS))
+
+
+def _relink(root: Element, old_folder: Path, new_folder: Path) -> None:
+    """Despite its name, this domain also has paths that start from the document's folder."""
+    old_folder, new_folder = old_folder.resolve(), new_folder.resolve()
+    for background in root.iterfind("page/background[@domain='absolute']"):
+        name = background.get("filename", "")
+        if name and old_folder != new_folder and not PureWindowsPath(name).root:
+            target = old_folder / name
+            is_reachable = target.drive == new_folder.drive
+            link = Path(os.path.relpath(target, new_folder)) if is_reachable else target
+            background.set("filename", link.as_posix())
+
+
+def _xml(root: Element) -> bytes:
+    return f'<?xml version="1.0" standalone="no"?>\n{tostring(root, "unicode")}\n'.encode()
+
+
+def _zipped(members: dict[str, bytes]) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in members.items():
+            method = zipfile.ZIP_DEFLATED if name == CONTENT else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), content, method, _GZIP_LEVEL)
+    return data.getvalue()
