@@ -383,6 +383,14 @@ components:
               writer: {type: string, description: Whose it is.}
               words: {type: integer, minimum: 0, description: How many words are stored.}
               error: {type: [string, "null"], description: Why the store cannot be used just now.}
+          journal:
+            type: [object, "null"]
+            description: Whether ink is reaching the disk. The demo has none.
+            properties:
+              state: {enum: [ok, low, full, damaged, failed], description: Ink flows in every state.}
+              error: {type: [string, "null"], description: 'For the user, unless the state is ok.'}
+              free_bytes: {type: [integer, "null"], description: On the journal's disk.}
+              unsaved: {type: integer, minimum: 0, description: Strokes and revisions that wait.}
           neatener:
             enum: [starting, ready]
             description: While it starts, ink flows and revisions wait.
@@ -449,7 +457,7 @@ components:
             type: [string, number, "null"]
             description: The command's, or null if it had none that could be read.
           code:
-            enum: [malformed, invalid, too_large, unsupported]
+            enum: [malformed, invalid, too_large, unsupported, forbidden]
             description: >-
               Not a map in either encoding; an unknown type or a bad field; past a limit; not in
               this release.

@@ -75,7 +75,7 @@ def start_daemon(tmp_path):
             )
         with process.stdout:
             daemons.append(RunningDaemon(process, process.stdout.readline().strip(), log_path))
-        assert daemons[-1].url.startswith("http://"), daemons[-1].log
+        assert daemons[-1].url.startswith("http"), daemons[-1].log
         return daemons[-1]
 
     yield start

@@ -63,6 +63,7 @@ def _summary(facts: Message) -> Iterator[tuple[str, str]]:
     if latency := facts["latency_ms"]:
         neatener += f"; pen-up to neat in {latency['p50']:g} ms (p99 {latency['p99']:g})"
     yield "neatener", neatener
+    yield "clients", "{control} with control, {watch} watching".format_map(facts["clients"])
     yield "mqtt", facts["mqtt"] or "off"
     drops = facts["drops"]
     yield "dropped", f"{drops['ink']} wet ink messages, {drops['overflows']} overflows"

@@ -15,36 +15,41 @@ class Hub:
         self.seqs = itertools.count(1)
         self.state_changed = state_changed
         self.listeners: list[Callable[[Message], None]] = []
-        self._outboxes: list[Outbox] = []
+        self.outboxes: list[Outbox] = []
         self._past_drops = {"ink": 0, "overflows": 0}
 
     @property
     def drops(self) -> dict[str, int]:
         return {
-            "ink": self._past_drops["ink"] + sum(box.dropped_ink for box in self._outboxes),
-            "overflows": self._past_drops["overflows"] + sum(b.overflows for b in self._outboxes),
+            "ink": self._past_drops["ink"] + sum(box.dropped_ink for box in self.outboxes),
+            "overflows": self._past_drops["overflows"] + sum(b.overflows for b in self.outboxes),
         }
 
     @property
+    def clients(self) -> dict[str, int]:
+        kinds = [outbox.client for outbox in self.outboxes]
+        return {kind: kinds.count(kind) for kind in ("control", "watch", "mqtt")}
+
+    @property
     def has_unsent_changes(self) -> bool:
-        return any(outbox.has_changes for outbox in self._outboxes)
+        return any(outbox.has_changes for outbox in self.outboxes)
 
     def subscribe(self, outbox: Outbox) -> None:
-        self._outboxes.append(outbox)
+        self.outboxes.append(outbox)
 
     def unsubscribe(self, outbox: Outbox) -> None:
-        self._outboxes.remove(outbox)
+        self.outboxes.remove(outbox)
         self._past_drops["ink"] += outbox.dropped_ink
         self._past_drops["overflows"] += outbox.overflows
 
     def publish(self, message: Message) -> None:
-        for outbox in self._outboxes:
+        for outbox in self.outboxes:
             outbox.put(message)
         for listener in self.listeners:
             listener(message)
 
     def page_changed(self) -> None:
-        for outbox in self._outboxes:
+        for outbox in self.outboxes:
             outbox.turn_page()
         self.state_changed()
 

@@ -77,7 +77,7 @@ class MqttLink:
 
     async def _serve(self, client: aiomqtt.Client) -> None:
         """Each connection begins with a snapshot. What that leaves unconfirmed comes after it."""
-        outbox = Outbox(DEFAULT_TOPICS, self._station.snapshot, self._wake)
+        outbox = Outbox(DEFAULT_TOPICS, self._station.snapshot, self._wake, "mqtt")
         self._unconfirmed.report_losses(self._station.notebook.current.id)
         self._hub.subscribe(outbox)
         self._hub.state_changed()

@@ -22,7 +22,7 @@ class WatchOutbox(Outbox):
     """A page that has been turned can still be revised, but not for those who came after it."""
 
     def __init__(self, topics: frozenset[str], station: Station, wake: Callable[[], None]) -> None:
-        super().__init__(topics, station.snapshot, wake)
+        super().__init__(topics, station.snapshot, wake, "watch")
         self._station = station
 
     def put(self, message: Message) -> None:

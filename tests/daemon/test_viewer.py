@@ -15,6 +15,7 @@ from inkd_protocols.ink import PRESSURE, TILT_X, TILT_Y, T, X, Y
 from tests.daemon.viewer_tab import Tab, until
 from tests.drivers.serial.simulated import Isdv4, Pen
 from tests.programs import PATIENCE_S, require_program
+from tests.sharing import SHARED, tokens
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -67,7 +68,8 @@ class Script:
             socket.send(json.dumps(hello()))
 
         await self._tab.page.route("**/*", serve)
-        await self._tab.page.route_web_socket("**/ws?format=json&raw=1", accept)
+        await self._tab.page.route("**/access?*", lambda r: r.fulfill(json={"role": "control"}))
+        await self._tab.page.route_web_socket("**/ws?format=json&raw=1*", accept)
         await self._tab.open("http://localhost/")
 
     async def send(self, *messages):
@@ -143,6 +145,39 @@ async def line_height_mm(tab, x_mm):
 
 
 # With the real daemon
+
+
+async def test_each_link_gives_its_own_viewer(tab, start_daemon):
+    name = "</title><img src=x onerror=alert(1)>"
+    daemon = start_daemon(*SHARED, "--writer", name)
+    watch, control = tokens()
+    referers = []
+    tab.page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
+    await tab.page.goto(daemon.url)
+    await tab.until_notice("This page is private")
+
+    await tab.open(f"{daemon.url}/?token={control}")
+    assert tab.page.url == f"{daemon.url}/"
+    await tab.open(tab.page.url)
+    await tab.draw_line(60)
+    await tab.until_ink(70, 60)
+    assert await tab.page.title() == f"{name} · inkd"
+    assert await tab.page.locator("img").count() == 0
+
+    await tab.open(f"{daemon.url}/?token={watch}")
+    await tab.until_ink(70, 60)
+    tab.sent.clear()
+    await tab.draw_line(100)
+    await tab.page.keyboard.press("Control+z")
+    shown = tab.page.locator("#toolbar > :visible")
+    assert await shown.evaluate_all("all => all.map(e => e.id)") == ["raw", "page-number"]
+    assert tab.sent == []
+
+    tokens("--renew")
+    await tab.until_notice("has been replaced")
+    await tab.until_blank(70, 60)
+    assert not any("token" in referer for referer in referers)
+    tab.errors[:] = [error for error in tab.errors if "401" not in error]
 
 
 async def test_a_mouse_writes_and_the_toolbar_edits(tab, start_daemon):

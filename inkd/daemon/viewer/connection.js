@@ -1,5 +1,7 @@
 // The websocket to the daemon, opened again whenever it is lost.
 
+import { askAccess, token } from "./access.js";
+
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 
@@ -8,31 +10,40 @@ export class Connection {
   #retryMs = FIRST_RETRY_MS;
   #onMessage;
   #onLost;
+  #onAccess;
 
-  constructor({ onMessage, onLost }) {
+  constructor({ onMessage, onLost, onAccess }) {
     this.#onMessage = onMessage;
     this.#onLost = onLost;
+    this.#onAccess = onAccess;
     this.#open();
   }
 
   /** With no connection the command is dropped: later it might land on another page. */
   send(command) {
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(command));
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(command));
   }
 
-  #open() {
+  async #open() {
+    const access = await askAccess();
+    if (access.role || access.refusal) this.#onAccess(access);
+    if (access.refusal) return;
+    if (!access.role) return this.#retry();
     const scheme = location.protocol === "https:" ? "wss" : "ws";
-    this.#socket = new WebSocket(`${scheme}://${location.host}/ws?format=json&raw=1`);
+    const query = new URLSearchParams({ format: "json", raw: 1, token });
+    this.#socket = new WebSocket(`${scheme}://${location.host}/ws?${query}`);
     this.#socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "synced") this.#retryMs = FIRST_RETRY_MS;
       this.#onMessage(message);
     };
-    this.#socket.onclose = () => {
-      // The spread keeps a classroom of viewers from coming back all at once.
-      setTimeout(() => this.#open(), this.#retryMs * (0.75 + Math.random() / 2));
-      this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
-      this.#onLost();
-    };
+    this.#socket.onclose = () => this.#retry();
+  }
+
+  #retry() {
+    // The spread keeps a classroom of viewers from coming back all at once.
+    setTimeout(() => this.#open(), this.#retryMs * (0.75 + Math.random() / 2));
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#onLost();
   }
 }

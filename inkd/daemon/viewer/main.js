@@ -15,7 +15,7 @@ import { View } from "./view.js";
 const BLANK_PAGE_MM = [297, 210]; // shown until the daemon answers
 
 const byId = (id) => document.getElementById(id);
-const send = (command) => connection.send(command);
+const send = (command) => document.body.dataset.role === "control" && connection.send(command);
 
 let page = null;
 let tablets = []; // as the last status listed them
@@ -51,7 +51,7 @@ const toolbar = new Toolbar({
     byId("desk").classList.toggle("erasing", isErasing);
   },
 });
-const connection = new Connection({ onMessage, onLost });
+const connection = new Connection({ onMessage, onLost, onAccess });
 view.openPage(...BLANK_PAGE_MM);
 
 function onMessage(message) {
@@ -71,6 +71,17 @@ function onMessage(message) {
     case "erase":
       return follow(page?.apply(message));
   }
+}
+
+function onAccess({ role = "none", refusal }) {
+  document.body.dataset.role = role;
+  byId("paper").inert = role !== "control";
+  if (role !== "control") byId("desk").ariaLabel = "The page.";
+  if (!refusal) return;
+  scene.clear();
+  requestFrame();
+  document.title = "inkd";
+  notice.set(refusal);
 }
 
 function onLost() {
@@ -96,6 +107,7 @@ function showState(state) {
   const notices = [
     paused && "Paused. Nothing written now is shown or kept.",
     tablets.find(({ problem }) => problem)?.problem,
+    state.journal?.error,
     hand?.error && `The hand is not being stored: ${hand.error}`,
     neatener === "starting" && pending && "Getting ready. Your writing will be neatened in a moment.",
     mode === "pointer" && tablets.length > 0 && "Pointer mode: the tablet's pen makes no ink. Choose Write, or press M.",

@@ -86,7 +86,7 @@ export class Toolbar {
       event.key.toLowerCase(),
     ];
     const id = KEY_BUTTONS[chord.filter(Boolean).join("+")];
-    if (!id || this.#control(id).hidden) return;
+    if (!id || this.#control(id).offsetParent === null) return;
     event.preventDefault();
     if (!event.repeat || id === "undo" || id === "redo") this.#control(id).click();
   }
