@@ -1,0 +1,1 @@
+"""Reads the lines of an SVG drawing. Nothing that a file refers to is opened."""
