@@ -8,7 +8,7 @@ import click
 
 NAMES = (
     *("neatness", "evenness", "characters", "legibility", "faults", "stored_hand"),
-    *("wet_ink", "throughput", "latency", "idle", "hid_decoding"),
+    *("wet_ink", "throughput", "latency", "idle", "hid_decoding", "outlines", "pictures"),
 )
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -1,9 +1,9 @@
 """The shape that a round nib of changing width leaves, as polygons to fill by the nonzero rule.
 
 A polygon runs up one side of the stroke and down the other, along the tangents between
-neighbouring discs. On the outside of a turn it follows the disc; on the inside it passes through
-the centre. It is thereby a sum of pieces that all wind the same way, so a cusp or a crossing
-cannot cancel into a hole, and no corner lies outside the nib's reach.
+neighbouring discs. On the outside of a turn it follows the disc; on the inside it stops where
+the edges cross, or passes through the centre. It is thereby a sum of pieces that all wind the same
+way, so a cusp or a crossing cannot cancel into a hole, and no corner is out of the nib's reach.
 
 Directions are complex numbers of length 1, so that turning one needs no sine.
 """
@@ -15,12 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkd.brush.trail import Trails
-from inkd.kernel import Integers, kernel
+from inkd.kernel import Floats, Integers, kernel
 from inkd_protocols.ink import Rows
 
-_SAG_MM = 0.002  # between an arc and its chords
+_SAG_MM = 0.004  # between an arc and its chords
 _MIN_STEP_RAD, _MAX_STEP_RAD = 0.04, 0.5
-_INSIDE = -3  # in place of a count of corners: the three that go by way of the centre
+# In place of a count of corners, on the inside of a turn: one where the edges cross, or three by
+# way of the centre.
+_CROSSING, _FOLD = -1, -3
+_MAX_CROSSING_RAD = 1.6
+_LEFT, _RIGHT = 0, 1
 
 
 class Outlines(NamedTuple):
@@ -29,95 +33,107 @@ class Outlines(NamedTuple):
 
 
 def outlines(trails: Trails) -> Outlines:
-    touches, counts = _joints(*trails)
-    return Outlines(*_polygons(*trails, touches, counts))
+    return Outlines(*_polygons(*trails))
 
 
 @kernel
-def _step_rad(radius_mm: float) -> float:
-    return min(max(math.sqrt(8 * _SAG_MM / (radius_mm + 1e-9)), _MIN_STEP_RAD), _MAX_STEP_RAD)
+def _angle(x: float, y: float) -> float:
+    """atan2 to within 0.002, with no call or branch, so that loops round it use vectors."""
+    ratio = min(abs(x), abs(y)) / max(abs(x), abs(y))
+    angle = ratio * (math.pi / 4 + (1 - ratio) * (0.2447 + 0.0663 * ratio))
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    return math.copysign(math.pi - angle if x < 0 else angle, y)
 
 
 @kernel
-def _angle(direction: complex) -> float:
-    if direction.real > 0.8:  # Snell's approximation is good to 0.001 here, and far quicker
-        return 3 * direction.imag / (2 + direction.real)
-    return math.atan2(direction.imag, direction.real)
+def _pieces(discs: Rows) -> Floats:
+    """A column for the piece from each disc to the next, whether or not the pen is lifted there.
+
+    The rows: the heading as x and y, the spread likewise, both as angles, the edges' length, and
+    the step of an arc on the disc. The edges touch the discs at the spread either side of the
+    heading. It is 0 or pi where one disc swallows the other.
+    """
+    flat, pieces = discs.ravel(), np.zeros((8, len(discs)), np.float32)
+    for i in range(len(discs)):
+        step_rad = math.sqrt(8 * _SAG_MM / (flat[3 * i + 2] + 1e-9))
+        pieces[7, i] = min(max(step_rad, _MIN_STEP_RAD), _MAX_STEP_RAD)
+    for i in range(len(discs) - 1):
+        dx, dy = flat[3 * i + 3] - flat[3 * i], flat[3 * i + 4] - flat[3 * i + 1]
+        dx = 1e-9 if abs(dx) < 1e-9 else dx
+        per_mm = 1 / math.sqrt(dx * dx + dy * dy)
+        cos = min(max((flat[3 * i + 2] - flat[3 * i + 5]) * per_mm, -1.0), 1.0)
+        sin = math.sqrt(max(1 - cos * cos, 0.0))
+        pieces[0, i], pieces[1, i], pieces[2, i], pieces[3, i] = dx * per_mm, dy * per_mm, cos, sin
+        pieces[4, i], pieces[5, i], pieces[6, i] = _angle(dx, dy), _angle(cos, sin), sin / per_mm
+    return pieces
 
 
 @kernel
 def _corner_count(sweep_rad: float, step_rad: float, room_rad: float) -> int:
     """A disc shows `sweep_rad` of its rim on one side; less than 0 is the inside of a turn."""
-    if sweep_rad >= step_rad:
-        return int(sweep_rad / step_rad) + 2
+    arc = int(sweep_rad / step_rad) + 2 if sweep_rad >= step_rad else 1
     # In a turn tighter than the nib, corners on the inside would run backwards.
-    return 1 if sweep_rad >= -min(step_rad, room_rad) else _INSIDE
+    inside = _CROSSING if sweep_rad >= -min(room_rad, _MAX_CROSSING_RAD) else _FOLD
+    return arc if sweep_rad >= 0 else inside
 
 
 @kernel
-def _joints(discs: Rows, bounds: Integers) -> tuple[NDArray[np.complex128], Integers]:
-    """For each disc and side: where the outline meets and leaves it, and with how many corners."""
-    touches = np.empty((len(discs), 2, 2), np.complex128)
-    counts = np.empty((len(discs), 2), np.int64)
+def _counts(discs: Rows, bounds: Integers, pieces: Floats) -> NDArray[np.int16]:
+    headings, spreads, edges_mm, steps = pieces[4], pieces[5], pieces[6], pieces[7]
+    counts = np.empty((2, len(discs)), np.int16)
+    for i in range(len(discs) - 1):
+        turn = headings[i + 1] - headings[i]
+        turn -= math.tau * np.rint(turn / math.tau)
+        narrowing = spreads[i] - spreads[i + 1]
+        room = min(edges_mm[i], edges_mm[i + 1]) / (discs[i + 1, 2] + 1e-9)
+        counts[_LEFT, i + 1] = _corner_count(narrowing - turn, steps[i + 1], room)
+        counts[_RIGHT, i + 1] = _corner_count(narrowing + turn, steps[i + 1], room)
     for stroke in range(len(bounds) - 1):
         first, last = bounds[stroke], bounds[stroke + 1] - 1
-        # The tangents to the next disc touch at `spread` either side of the heading. It is 0 or pi
-        # where one disc swallows the other, which is also what closes the two ends.
-        heading_in, spread_in, spread_in_rad, tangent_in_mm = 1 + 0j, -1 + 0j, math.pi, 0.0
-        for i in range(first, last + 1):
-            radius = discs[i, 2]
-            heading, spread, spread_rad, tangent_mm = heading_in, 1 + 0j, 0.0, 0.0
-            if i < last:
-                dx, dy = discs[i + 1, 0] - discs[i, 0] + 1e-12, discs[i + 1, 1] - discs[i, 1]
-                length_mm = math.sqrt(dx * dx + dy * dy)
-                heading = complex(dx / length_mm, dy / length_mm)
-                cos = min(max((radius - discs[i + 1, 2]) / length_mm, -1.0), 1.0)
-                sin = math.sqrt(1 - cos * cos)
-                spread, spread_rad = complex(cos, sin), math.pi / 2 - _angle(complex(sin, cos))
-                tangent_mm = length_mm * sin
-            if i == first:
-                heading_in = heading
-            turn_rad = _angle(heading * heading_in.conjugate())
-            narrowing_rad, step_rad = spread_in_rad - spread_rad, _step_rad(radius)
-            room_rad = min(tangent_mm, tangent_in_mm) / (radius + 1e-9)
-            counts[i, 0] = _corner_count(narrowing_rad - turn_rad, step_rad, room_rad)
-            counts[i, 1] = _corner_count(narrowing_rad + turn_rad, step_rad, room_rad)
-            touches[i, 0, 0], touches[i, 0, 1] = heading_in * spread_in, heading * spread
-            touches[i, 1, 0] = heading * spread.conjugate()
-            touches[i, 1, 1] = heading_in * spread_in.conjugate()
-            heading_in, spread_in = heading, spread
-            spread_in_rad, tangent_in_mm = spread_rad, tangent_mm
-    return touches, counts
+        start_rad = math.pi - (spreads[first] if first < last else 0.0)
+        for side in (_LEFT, _RIGHT):
+            counts[side, last] = _corner_count(spreads[last - 1], steps[last], 0.0)
+            counts[side, first] = _corner_count(max(start_rad, 0.0), steps[first], 0.0)
+    return counts
 
 
 @kernel
-def _polygons(
-    discs: Rows, bounds: Integers, touches: NDArray[np.complex128], counts: Integers
-) -> tuple[Rows, Integers]:
-    total = 0
+def _polygons(discs: Rows, bounds: Integers) -> tuple[Rows, Integers]:
+    pieces = _pieces(discs)
+    counts, total = _counts(discs, bounds, pieces), 0
     for count in counts.ravel():
         total += abs(count)
     corners, ends, at = np.empty(total, np.complex128), np.zeros_like(bounds), 0
     for stroke in range(len(bounds) - 1):
-        first, length = bounds[stroke], bounds[stroke + 1] - bounds[stroke]
-        for place in range(2 * length):
-            side = int(place >= length)
-            i = first + (2 * length - 1 - place if side else place)
-            centre, radius, count = complex(discs[i, 0], discs[i, 1]), discs[i, 2], counts[i, side]
-            meet, leave = touches[i, side, 0], touches[i, side, 1]
-            if count == 1:
-                meet += leave
-                corners[at] = centre + meet * (radius / math.sqrt(meet.real**2 + meet.imag**2))
-            elif count == _INSIDE:
-                corners[at], corners[at + 1] = centre + radius * meet, centre
-                corners[at + 2] = centre + radius * leave
-            else:
-                step_rad = _step_rad(radius)
-                step = complex(math.cos(step_rad), -math.sin(step_rad))
-                for corner in range(at, at + count - 1):
-                    corners[corner] = centre + radius * meet
-                    meet *= step
-                corners[at + count - 1] = centre + radius * leave
-            at += abs(count)
+        first, last = bounds[stroke], bounds[stroke + 1] - 1
+        behind, ahead = -1 + 0j, 1 + 0j
+        if first < last:
+            behind = -complex(pieces[0, first], pieces[1, first])
+            ahead = complex(pieces[0, last - 1], pieces[1, last - 1])
+        leave = behind
+        for side, start, end, way in ((_LEFT, first, last, 1), (_RIGHT, last, first, -1)):
+            for i in range(start, end + way, way):
+                meet, leave, piece = leave, (behind if side else ahead), i - side
+                if i != end:
+                    heading = complex(pieces[0, piece], pieces[1, piece])
+                    leave = heading * complex(pieces[2, piece], way * pieces[3, piece])
+                centre, radius = complex(discs[i, 0], discs[i, 1]), discs[i, 2]
+                count = counts[side, i]
+                if abs(count) == 1:
+                    middle = meet + leave
+                    squared = middle.real**2 + middle.imag**2
+                    reach = 2 / squared if count == _CROSSING else 1 / math.sqrt(squared)
+                    corners[at] = centre + middle * (radius * reach)
+                elif count == _FOLD:
+                    corners[at], corners[at + 1] = centre + radius * meet, centre
+                    corners[at + 2] = centre + radius * leave
+                else:
+                    sin = pieces[7, i] * (1 - pieces[7, i] ** 2 / 6)
+                    step = complex(math.sqrt(1 - sin * sin), -sin)
+                    for corner in range(at, at + count - 1):
+                        corners[corner] = centre + radius * meet
+                        meet *= step
+                    corners[at + count - 1] = centre + radius * leave
+                at += abs(count)
         ends[stroke + 1] = at
     return corners.view(np.float64).reshape(-1, 2), ends

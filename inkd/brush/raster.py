@@ -49,6 +49,10 @@ def _cover(
     """Adds the hull of two discs, and returns the range of rows that it reaches."""
     x, y, radius = start[0] - 0.5, start[1] - 0.5, start[2]
     dx, dy, growth = end[0] - start[0], end[1] - start[1], end[2] - radius
+    if dx * dx + dy * dy <= growth**2:  # the larger disc swallows the other
+        if growth > 0:
+            x, y, radius = x + dx, y + dy, end[2]
+        dx = dy = growth = 0.0
     reach = max(radius, end[2]) + 0.5
     per_length2 = 1 / (dx * dx + dy * dy + 1e-12)
     # On a taper, the disc that comes nearest to a pixel lies towards the wide end.

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inkd.brush.trail import Trails, trails
-from inkd.brush.width import width_mm
 from inkd.formats.document import Sheet
-from inkd_protocols.ink import PRESSURE, Rows
+from inkd_protocols.ink import Rows
 
 MARGIN_MM = 5.0
 EMPTY_PAGE_MM = (297.0, 210.0)
@@ -27,10 +26,7 @@ def draw(sheet: Sheet) -> Drawing:
     shown = [(s.samples, look) for s, look in zip(sheet.ink, looks, strict=True) if s.tool == "pen"]
     ink = trails(
         [samples for samples, _ in shown],
-        [
-            width_mm(samples[:, PRESSURE]) if look.widths_mm is None else look.widths_mm
-            for samples, look in shown
-        ],
+        [look.widths_mm for _, look in shown],
         # Opaque ink that is not writing was ruled, and keeps its corners.
         [look.is_writing or look.color[7:].lower() != "ff" for _, look in shown],
     )

@@ -10,7 +10,7 @@ from inkd.beautify.clusters import Cluster
 from inkd.brush.trail import trails
 from inkd.formats.registry import write_whole
 from inkd.formats.svg import filled_paths
-from inkd_protocols.ink import InkError, Rows
+from inkd_protocols.ink import SAMPLE_COLUMNS, InkError, Rows
 
 WIDTH_MM = 210.0
 MARGIN_MM = 10.0
@@ -74,7 +74,9 @@ def _box_mm(cluster: Cluster) -> Rows:
 
 
 def _ink(paths: list[Rows], centre_mm: tuple[float, float], width_mm: float) -> bytes:
-    strokes = [UNIT_MM * path + centre_mm for path in paths]
+    strokes = [
+        np.pad(UNIT_MM * path + centre_mm, ((0, 0), (0, SAMPLE_COLUMNS - 2))) for path in paths
+    ]
     widths_mm = [np.full(len(path), width_mm) for path in paths]
     return b"".join(filled_paths(trails(strokes, widths_mm, [True] * len(paths))))
 

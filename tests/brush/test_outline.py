@@ -4,6 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inkd.brush.outline import outlines
+from inkd.brush.raster import paint
+from inkd.brush.trail import FLATNESS_MM, Trails, trails
 from inkd.brush.width import width_mm
 from inkd_protocols.ink import PRESSURE, X, Y
 
@@ -46,7 +48,10 @@ def is_filled(points, polygon):
 
 def assert_outline_is_what_the_nib_covers(rows, probes):
     samples = samples_of(rows)
-    [polygon] = outlines([samples])
+    nib = Trails(
+        np.c_[samples[:, :2], width_mm(samples[:, PRESSURE]) / 2], np.array([0, len(rows)])
+    )
+    polygon = outlines(nib).corners
     low, high = samples[:, :2].min(axis=0) - 0.5, samples[:, :2].max(axis=0) + 0.5
     points = np.random.default_rng(0).uniform(low, high, (probes, 2))
 
@@ -56,13 +61,19 @@ def assert_outline_is_what_the_nib_covers(rows, probes):
     assert not filled[beyond_mm > TOLERANCE_MM].any(), "a blot"
     assert beyond_the_nib_mm(polygon, samples).max() < TOLERANCE_MM, "a spike"
 
+    per_mm, paper = 200, np.full((*np.ceil(200 * (high - low)[::-1]).astype(int), 1), 255, np.uint8)
+    paint(paper, (nib.discs - [*low, 0]) * per_mm, nib.bounds, np.array([[0.0, 128.0]]))
+    greys = paper[*((points - low) * per_mm).astype(int).T[::-1], 0]
+    assert (greys[beyond_mm < -TOLERANCE_MM] == 127).all(), "a hole or a bead in the pixels"
+    assert (greys[beyond_mm > TOLERANCE_MM] == 255).all(), "a blot in the pixels"
+
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_strokes_have_no_holes_or_spikes(name):
     assert_outline_is_what_the_nib_covers(AWKWARD[name], probes=3000)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.tuples(*[st.floats(0, 1)] * 3), min_size=1, max_size=8))
 def test_scribbles_have_no_holes_or_spikes(rows):
     assert_outline_is_what_the_nib_covers(rows, probes=500)
@@ -71,5 +82,36 @@ def test_scribbles_have_no_holes_or_spikes(rows):
 def test_strokes_outlined_together_do_not_affect_each_other():
     strokes = [samples_of(rows) for rows in AWKWARD.values()]
 
-    for stroke, polygon in zip(strokes, outlines(strokes), strict=True):
-        np.testing.assert_allclose(polygon, outlines([stroke])[0], atol=1e-12)
+    corners, bounds = outlines(trails_of(*strokes))
+
+    for stroke, polygon in zip(strokes, np.split(corners, bounds[1:-1]), strict=True):
+        np.testing.assert_allclose(polygon, outlines(trails_of(stroke)).corners, atol=1e-6)
+
+
+def trails_of(*strokes, curved=True):
+    return trails(strokes, [None] * len(strokes), [curved] * len(strokes))
+
+
+@pytest.mark.parametrize("count", [12, 400])
+def test_a_circle_is_round_and_light_however_it_was_sampled(count):
+    turns = np.linspace(0, 4 * np.pi, 2 * count + 1)
+    samples = samples_of(np.c_[5 * np.cos(turns), 5 * np.sin(turns), np.ones(len(turns))])
+
+    centres = trails_of(samples).discs[5:-5, :2]
+
+    middles = (centres[1:] + centres[:-1]) / 2
+    assert np.hypot(*middles.T) == pytest.approx(5, abs=2 * FLATNESS_MM)
+    assert len(centres) < 200
+
+
+def test_corners_and_swells_survive():
+    rows = [[0, 0, 0], [1, 0, 0], [2, 0, 0], [3, 0, 1], [4, 0, 0], [4, 3, 0]]
+
+    assert trails_of(samples_of(rows)).discs[:, :2].tolist() == [r[:2] for r in rows if r[0] != 1]
+
+
+def test_a_ruled_shape_is_not_rounded():
+    rows = [[0, 0, 1], [4, 0, 1], [6, 3, 1]]
+
+    assert len(trails_of(samples_of(rows), curved=False).discs) == 3
+    assert len(trails_of(samples_of(rows)).discs) > 3
