@@ -19,6 +19,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import aiohttp
 import numpy as np
@@ -86,9 +87,17 @@ def rounds_of(strokes: Iterator[Rows], seconds: float) -> Iterator[list[Rows]]:
 @contextmanager
 def started(command: list[str]) -> Iterator[str]:
     root = Path(__file__).parents[1]
-    with subprocess.Popen(
-        command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
+    with (
+        TemporaryDirectory() as state,
+        subprocess.Popen(
+            command,
+            cwd=root,
+            env=os.environ | {"INKD_STATE_DIR": state},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as server,
+    ):
         try:
             assert server.stdout is not None
             if not (address := server.stdout.readline().strip()):

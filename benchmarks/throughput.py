@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -37,7 +38,8 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
     with TemporaryDirectory() as folder:
         inkd.write(history, file := Path(folder, "history.csv"))
         command = [INKD, "run", "--port", "0", "--source", f"replay:{file}", "--speed", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon:
+        env = os.environ | {"INKD_STATE_DIR": folder}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as daemon:
             try:
                 address = daemon.stdout.readline().strip()
                 waits_ms = asyncio.run(_revision_waits_ms(address, next(pages)))

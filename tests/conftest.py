@@ -60,10 +60,16 @@ def own_settings(monkeypatch, tmp_path):
 
 @pytest.fixture
 def start_daemon(tmp_path):
-    """Starts the real `inkd run` (or `command="demo"`) on a free port, unless `--port` is given."""
-    daemons = []
+    """Starts the real `inkd run` (or `command="demo"`) on a free port, unless `--port` is given.
+
+    One that starts while the first still runs gets a state folder of its own.
+    """
+    daemons, sharing_state = [], []
 
     def start(*arguments, command="run", env=None):
+        env = dict(env or {})
+        if command == "run" and any(process.poll() is None for process in sharing_state):
+            env.setdefault("INKD_STATE_DIR", str(tmp_path / f"state{len(daemons)}"))
         log_path = tmp_path / f"daemon{len(daemons)}.log"
         with log_path.open("w") as log:
             process = subprocess.Popen(
@@ -71,8 +77,10 @@ def start_daemon(tmp_path):
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env={**os.environ, **(env or {})},
+                env={**os.environ, **env},
             )
+        if command == "run" and "INKD_STATE_DIR" not in env:
+            sharing_state.append(process)
         with process.stdout:
             daemons.append(RunningDaemon(process, process.stdout.readline().strip(), log_path))
         assert daemons[-1].url.startswith("http"), daemons[-1].log

@@ -8,6 +8,7 @@ import platformdirs
 from inkd.cli.devices import devices, doctor, events, record
 from inkd.cli.files import beautify, convert
 from inkd.cli.links import links
+from inkd.cli.pages import pages
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
 from inkd.cli.status import status
@@ -30,6 +31,7 @@ from inkd_protocols.errors import InkError
         events,
         record,
         doctor,
+        pages,
         writers,
         service,
     ],

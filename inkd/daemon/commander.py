@@ -21,6 +21,7 @@ from inkd_protocols.ink import InkError
 MAX_PENS = 16
 # A long command is drawn in parts, so that other pens get their turn.
 SAMPLES_PER_TURN = 32
+READING_POLL_S = 0.005
 
 
 class Commander:
@@ -56,6 +57,8 @@ class Commander:
             else:
                 check_known(kind, [*self._actions, "pen"], "command")
                 self._actions[kind](command)
+                if kind.endswith("_page"):
+                    await self._until_page_is_read()
         except InkError as error:
             code = error.code if isinstance(error, CommandError) else "invalid"
             self._outbox.reply(
@@ -68,6 +71,15 @@ class Commander:
     def close(self) -> None:
         for name in list(self._clocks):
             self._retire(name)
+
+    async def _until_page_is_read(self) -> None:
+        """So that the client's next stroke lands on the page that it asked for."""
+        notebook = self._station.notebook
+        wanted = notebook.wanted
+        while wanted and notebook.wanted == wanted:
+            await asyncio.sleep(READING_POLL_S)
+        if wanted and not notebook.wanted and notebook.current.id != wanted:
+            raise InkError(f"page {wanted} was not opened: see `journal` in the status")
 
     async def _pen(self, command: Command) -> None:
         name, tool, up, cancel, is_pointer = pen_fields(command)

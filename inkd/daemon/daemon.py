@@ -11,7 +11,10 @@ from functools import partial
 from typing import Any
 
 from inkd.daemon.broker import Broker
+from inkd.daemon.download import Downloads
 from inkd.daemon.hub import Hub
+from inkd.daemon.journal_keeper import JournalKeeper
+from inkd.daemon.metrics import add_metrics
 from inkd.daemon.mqtt import MqttLink
 from inkd.daemon.neatening_process import NeateningProcess
 from inkd.daemon.notify import notify, report_to_systemd
@@ -49,7 +52,13 @@ class Setup:
 class Daemon:
     def __init__(self, setup: Setup) -> None:
         run = secrets.token_hex(8)
-        changed = StatusBeat(lambda: self._hub.publish(self.status())).changed
+        beat = StatusBeat(lambda: self._hub.publish(self.status()))
+
+        def changed() -> None:
+            beat.changed()
+            if self._journal:
+                self._journal.wake()
+
         self._setup = setup
         self._hub = Hub(setup.station, run, changed)
         self._neatening = NeateningProcess(setup.settings, changed)
@@ -66,6 +75,9 @@ class Daemon:
             mode=setup.mode,
         )
         self._station.on_stroke = RestClock(self._station).wrote
+        self._journal: JournalKeeper | None = None
+        if setup.keeps_hands:
+            self._journal = JournalKeeper(run, self._station, self._neatening, beat.changed)
         self._clients = WebsocketClients(self._station, self._hub)
         self._mqtt = setup.broker and MqttLink(setup.broker, self._station, self._hub)
         self._sources: list[dict[str, Any]] = [
@@ -85,6 +97,7 @@ class Daemon:
             "neatener": "ready" if self._neatening.ready else "starting",
             "polishing": self._neatening.is_polishing,
             "hand": self._neatening.hand,
+            "journal": self._journal and self._journal.status(),
             "sources": [dict(source) for source in self._sources],
             "latency_ms": self._neatening.latency_ms(),
             "drops": self._hub.drops,
@@ -94,7 +107,9 @@ class Daemon:
 
     def _health(self) -> Message:
         self._neatening.wake()
-        return self.status()
+        if self._journal:
+            self._journal.look()
+        return {**self.status(), "clients": self._hub.clients}
 
     async def run(self, announce: Announce) -> None:
         """Until SIGINT or SIGTERM. `announce` is given the viewer's address."""
@@ -102,14 +117,22 @@ class Daemon:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         app = make_app(self._clients, self._health)
-        async with listening(app, self._setup.site, announce):
-            try:
-                gc.freeze()
-                await self._work(stop)
-            except* InkError as errors:
-                raise errors.exceptions[0] from None
-            finally:
-                await self._clients.close()
+        add_metrics(app, self._hub, self.status)
+        downloads = Downloads(self._station, has_journal=self._journal is not None)
+        app.router.add_get("/export.{extension}", downloads.serve)
+        keeping = self._journal.keeping() if self._journal else contextlib.nullcontext()
+        try:
+            async with keeping, listening(app, self._setup.site, announce):
+                try:
+                    gc.freeze()
+                    await self._work(stop)
+                finally:
+                    await self._clients.close()
+        except* InkError as errors:
+            first: BaseException = errors
+            while isinstance(first, BaseExceptionGroup):
+                first = first.exceptions[0]
+            raise first from None
 
     async def _work(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as tasks:

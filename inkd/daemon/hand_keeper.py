@@ -29,6 +29,7 @@ class HandKeeper:
         self._unrecalled: deque[StoredWord] = deque()
         self._unsaved: deque[StoredWord] = deque(maxlen=MAX_WORDS)
         self._erased: set[str] = set()
+        self._relearned: set[str] = set()
         self._has_stored = False
         self._error: str | None = None
 
@@ -38,6 +39,10 @@ class HandKeeper:
             return None
         words = self._writer.words - len(self._unrecalled) if self._writer else 0
         return {"writer": self._name, "words": max(words, 0), "error": self._error}
+
+    @property
+    def writer_id(self) -> int | None:
+        return self._writer.id if self._writer else None
 
     @property
     def is_storing(self) -> bool:
@@ -102,10 +107,20 @@ class HandKeeper:
         count = min(WORDS_PER_SLICE, len(self._unrecalled))
         self._neatener.recall([recalled(self._unrecalled.popleft()) for _ in range(count)])
 
+    def expect_old(self, stroke_id: str) -> None:
+        """This stroke comes from the journal. Its word was stored then, or is not to be."""
+        if self._name is not None:
+            self._relearned.add(stroke_id)
+
     def _collect(self) -> None:
         words = self._neatener.take_learned()
-        if self._name is not None:
-            self._unsaved.extend(map(stored, words))
+        for word in map(stored, words) if self._name is not None else ():
+            if word.stroke_ids[0] not in self._relearned:
+                self._unsaved.append(word)
+            elif word.digest in self._known:
+                # A word whose twin is known would not move.
+                self._neatener.forget(recalled(word).stroke_ids)
+            self._relearned.difference_update(word.stroke_ids)
 
     def _save(self) -> None:
         self._store.erase(self._erased)

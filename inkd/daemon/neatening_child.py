@@ -6,7 +6,6 @@ Polishing and the store wait until every pen rests, and give way to the next str
 import contextlib
 import gc
 import itertools
-import logging
 import os
 import queue
 import signal
@@ -20,6 +19,8 @@ import msgpack
 import numpy as np
 
 from inkd.daemon.hand_keeper import HandKeeper
+from inkd.daemon.logs import log_to_stderr
+from inkd.daemon.relearning import Relearning
 from inkd.pipeline.live_pen import published_points
 from inkd.pipeline.neaten_ink import neaten_ink
 from inkd.pipeline.neatener import Neatener, Revision
@@ -44,6 +45,7 @@ class Worker:
     def __init__(self) -> None:
         self._neatener = Neatener(Settings())
         self._keeper = HandKeeper(self._neatener, Writers(BUSY_S))
+        self._relearning = Relearning(self._neatener, self._keeper)
         self._writing: set[str] = set()
         self._unpolished: OrderedDict[str, None] = OrderedDict()
         self._polishes_asked = self._polishes_done = 0
@@ -51,7 +53,8 @@ class Worker:
 
     @property
     def state(self) -> dict[str, object]:
-        return {"polishes": self._polishes_done, "hand": self._keeper.state}
+        keeper = self._keeper
+        return {"polishes": self._polishes_done, "hand": keeper.state, "writer": keeper.writer_id}
 
     @property
     def next_chore_s(self) -> float | None:
@@ -61,6 +64,8 @@ class Worker:
             return None
         if self._keeper.is_recalling or self._polishes_done < self._polishes_asked:
             return 0
+        if self._relearning.is_busy:
+            return 0
         is_awake = self._sync_at < self._sleeps_at or self._keeper.has_failed
         if self._keeper.is_storing and is_awake:
             return max(self._sync_at - time.monotonic(), 0)
@@ -68,9 +73,12 @@ class Worker:
 
     def do_chore(self) -> list[Revision]:
         if self._keeper.is_storing and time.monotonic() >= self._sync_at:
-            return self._sync()
+            return self._relearning.without_own(self._sync())
         if self._keeper.is_recalling:
             self._keeper.recall_some()
+            return []
+        if self._relearning.is_busy:
+            self._relearning.work()
             return []
         return self._polish_some()
 
@@ -81,7 +89,7 @@ class Worker:
         revisions += [revision for request in requests for revision in self._carry_out(request)]
         self._sleeps_at = max(time.monotonic(), self._sync_at) + AWAKE_S
         # Drafts only after all that was waiting, since the next stroke outdates them.
-        return revisions + self._neatener.drafts()
+        return self._relearning.without_own(revisions + self._neatener.drafts())
 
     def close(self) -> None:
         self._keeper.close()
@@ -108,7 +116,11 @@ class Worker:
             case ["forget", stroke_ids]:
                 revisions = self._neatener.forget(stroke_ids)
                 self._keeper.erase(stroke_ids)
+                self._relearning.forget(stroke_ids)
                 return revisions
+            case ["relearn", page_id, turn, run]:
+                self._relearning.ask(page_id, turn, run)
+                return []
             case ["polish", number, stroke_ids]:
                 self._polishes_asked = number
                 self._unpolished.update(dict.fromkeys(stroke_ids))
@@ -122,6 +134,7 @@ class Worker:
     def _configure(self, settings: Settings) -> list[Revision]:
         revisions = []
         if not self._keeper.is_for(settings.writer):
+            self._relearning.give_up()
             # The last chance: the hand is about to go.
             while self._unpolished:
                 revisions += self._polish_some()
@@ -143,7 +156,7 @@ def serve() -> None:
         os.nice(NICENESS)
     # A service manager signals every process. This one ends with its input, once it has saved.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    logging.basicConfig(format="inkd: %(message)s", level=logging.INFO)
+    log_to_stderr()
     # Compiles or loads every kernel before the first real stroke.
     neaten_ink(_warm_up_ink(), Settings(), polish=True)
     gc.freeze()

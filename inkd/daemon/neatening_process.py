@@ -13,6 +13,7 @@ from typing import Any
 
 import msgpack
 
+from inkd.daemon.latency import PEN_UP_TO_REVISION
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Rows
 
@@ -33,6 +34,7 @@ class NeateningProcess:
     def __init__(self, settings: Settings, state_changed: Callable[[], None]) -> None:
         self.ready = False
         self.hand: dict[str, Any] | None = None
+        self.writer_id: int | None = None  # in the store of hands
         self.settled = asyncio.Event()
         self.settled.set()
         self._settings = settings
@@ -85,6 +87,10 @@ class NeateningProcess:
     def configure(self, settings: Settings) -> None:
         self._settings = settings
         self._ask("configure", settings.as_map())
+
+    def relearn(self, page_id: str, turn: int, run: str) -> None:
+        """Has the child learn what earlier runs wrote on this page in this writer's turn."""
+        self._ask("relearn", page_id, turn, run)
 
     def wake(self) -> None:
         """Has the child look at the store, which it does not watch while nothing happens."""
@@ -161,8 +167,8 @@ class NeateningProcess:
         elif not self._requests.is_closing():
             self._requests.write(msgpack.packb(request))
 
-    def _note_state(self, polishes: int, hand: dict[str, Any] | None) -> None:
-        self.ready, self.hand = True, hand
+    def _note_state(self, polishes: int, hand: dict[str, Any] | None, writer: int | None) -> None:
+        self.ready, self.hand, self.writer_id = True, hand, writer
         self._polishes_done = max(self._polishes_done, polishes)
         self._note_if_settled()
         self._state_changed()
@@ -176,6 +182,7 @@ class NeateningProcess:
             return
         if (lifted_at := self._pending.pop(stroke_id)) is not None:
             self._latencies_s.append(self._loop.time() - lifted_at)
+            PEN_UP_TO_REVISION.observe(self._latencies_s[-1])
         if not final:
             self._pending[stroke_id] = None
         self._note_if_settled()

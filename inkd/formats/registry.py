@@ -25,7 +25,6 @@ DECODERS = {
     ".xopp": "xournal.read:decode",
     ".xoj": "xournal.read:decode",
     ".svg": "svg_reader.tree:decode",
-    ".svgz": "svg_reader.tree:decode",
     ".unp": "unipen:decode",
     ".unipen": "unipen:decode",
     ".dat": "unipen:decode",
@@ -79,11 +78,7 @@ def write_document(
     if document.left_out and extension not in _XOURNAL:
         remarks.append(f"{path.name} has only the strokes, without {document.left_out}")
     try:
-        encode = resolve_name(_codec(ENCODERS, extension, "write"))
-        check_document(document)
-        if extension not in _HOLD_PAGES:
-            document = Document([stacked(document)])
-        data = encode(document, options._replace(path=path.absolute()))
+        data = encode_document(document, extension, options._replace(path=path.absolute()))
         if extension in _XOURNAL:
             _copy_attachments(document, path)
         write_whole(data, path)
@@ -92,6 +87,19 @@ def write_document(
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
     return remarks
+
+
+def encode_document(
+    document: Document,
+    extension: str,
+    options: WriteOptions = WriteOptions(),  # noqa: B008
+) -> bytes:
+    encode = resolve_name(_codec(ENCODERS, extension, "write"))
+    check_document(document)
+    if extension not in _HOLD_PAGES:
+        document = Document([stacked(document)])
+    data: bytes = encode(document, options)
+    return data
 
 
 def _decode(path: Path, frame: Frame) -> Document:

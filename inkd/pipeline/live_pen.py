@@ -47,12 +47,20 @@ class LivePen:
         self._heading: StrokeHeading | None = None
         self._wet = WetInk()
         self._shown = bytearray()
+        self._unsaved: list[Sample] = []
         self._landed_s = 0.0
         self._hover: Hover | None = None
 
     @property
     def is_down(self) -> bool:
         return self._state.is_down
+
+    def take_piece(self) -> tuple[StrokeHeading, bytes, bytes] | None:
+        """What the open stroke has gained since the last call, raw and as shown."""
+        if self._heading is None or not self._unsaved:
+            return None
+        samples, self._unsaved = np.array(self._unsaved, np.float64), []
+        return self._heading, samples.tobytes(), bytes(self._shown[-len(samples) * POINT_BYTES :])
 
     def hover(self, x_mm: float, y_mm: float, tool: Tool) -> None:
         if not self._desk.paused:
@@ -98,7 +106,7 @@ class LivePen:
         if self._heading is None:
             self._heading = self._desk.begin_stroke(self.name)
             self._wet = WetInk(self._desk.settings.smoothing)
-            self._shown = bytearray()
+            self._shown, self._unsaved = bytearray(), []
             self._landed_s = moved.samples[0][T]
         wet, landed_s, points = self._wet, self._landed_s, []
         for x_mm, y_mm, t_s, pressure, tilt_x, tilt_y in moved.samples:
@@ -115,6 +123,7 @@ class LivePen:
         }
         self._shown += message["points"]
         self._desk.publish(message)
+        self._unsaved += moved.samples
 
     def _finish(self, stroke: Stroke) -> None:
         heading, self._heading = self._heading, None

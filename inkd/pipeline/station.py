@@ -70,6 +70,9 @@ class Station:
         self.pens: dict[str, LivePen] = {}
         self.on_new_pen: Callable[[str], None] = lambda name: None
         self.on_stroke: Callable[[], None] = lambda: None
+        self.on_landing: Callable[[], None] = lambda: None
+        self.on_take_back: Callable[[str], None] = lambda stroke_id: None
+        self.turn = 0  # rises whenever the writer changes
         self.notebook = notebook
         self.publish = audience.publish
         self.state_changed = audience.state_changed
@@ -80,7 +83,7 @@ class Station:
         self._keeps_hands = keeps_hands
         self._has_unpolished_ink = False
         self._stroke_ids = (f"{run}-{number}" for number in itertools.count(1))
-        self._orders = itertools.count()
+        self._order = -1
 
     def snapshot(self) -> Iterator[Message]:
         page = self.notebook.current
@@ -93,7 +96,7 @@ class Station:
                 width=self.page_mm[0],
                 height=self.page_mm[1],
                 number=self.notebook.number,
-                count=len(self.notebook.pages),
+                count=len(self.notebook.numbers),
             ),
             settings=self.settings.as_map(),
             paused=self.paused,
@@ -152,6 +155,7 @@ class Station:
             self.finish_page()
             self.notebook.new_page()
             self._audience.page_changed()
+        self.on_landing()
         return StrokeHeading(
             stroke=next(self._stroke_ids),
             page=self.notebook.current.id,
@@ -164,7 +168,9 @@ class Station:
     def end_stroke(self, heading: StrokeHeading, stroke: Stroke, points: bytes) -> None:
         # The page may have filled up under another pen since this one landed.
         heading["page"] = self.notebook.current.id
-        written = PageStroke(heading, next(self._orders), published_points(stroke.samples), points)
+        self._order = max(self._order + 1, self.notebook.current.next_order)
+        written = PageStroke(heading, self._order, published_points(stroke.samples), points)
+        written.samples, written.turn = stroke.samples.tobytes(), self.turn
         self.notebook.current.add(written)
         self.publish(_stroke_message(written))
         self._refiner.add(heading["pen"], heading["stroke"], stroke.samples)
@@ -175,6 +181,7 @@ class Station:
     def take_back(self, heading: StrokeHeading) -> None:
         erased = Erased(stroke=heading["stroke"], revision=1)
         self.publish(EraseMessage(type="erase", page=heading["page"], strokes=[erased]))
+        self.on_take_back(heading["stroke"])
 
     def rub_out(self, path: Rows) -> None:
         self.erase(touched_strokes(self.notebook.current, path))
@@ -221,20 +228,38 @@ class Station:
         self._audience.page_changed()
 
     def open_page(self, page_id: str) -> None:
-        if page_id not in self.notebook.pages:
+        """One that is not in memory is only asked for, and writing goes on until it comes."""
+        if page_id not in self.notebook.numbers:
             raise InkError(f"there is no page {page_id[:64]!r}")
+        if page := self.notebook.pages.get(page_id):
+            self.show_page(page)
+        else:
+            self.notebook.wanted = page_id
+            self.state_changed()
+
+    def show_page(self, page: Page) -> None:
         self.put_pens_down()
         self.finish_page()
-        self.notebook.open(self.notebook.pages[page_id])
+        self.notebook.open(page)
         self._audience.page_changed()
+
+    def drop_pages(self, page_ids: set[str]) -> None:
+        """They were deleted from the journal. A stroke under way goes on to the new page."""
+        for page in filter(None, map(self.notebook.pages.get, page_ids)):
+            self._refiner.forget(list(page.strokes))
+        if self.notebook.current.id in page_ids:
+            self.notebook.new_page()
+            self.put_pens_down()
+            self._audience.page_changed()
+        self.notebook.remove(page_ids)
 
     def previous_page(self) -> None:
         if page := self.notebook.beside(-1):
-            self.open_page(page.id)
+            self.open_page(page)
 
     def next_page(self) -> None:
         if page := self.notebook.beside(+1):
-            self.open_page(page.id)
+            self.open_page(page)
 
     def set_mode(self, mode: Mode) -> None:
         self.mode = mode
@@ -258,6 +283,7 @@ class Station:
                 raise InkError("the demo keeps nothing, so it has no writers: use `inkd run`")
             self.put_pens_down()
             self.finish_page()
+            self.turn += 1
         self.settings = settings
         self._refiner.configure(settings)
         self.state_changed()

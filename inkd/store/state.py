@@ -1,9 +1,10 @@
 """The folder in which inkd keeps things between runs, and the databases in it."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -11,11 +12,24 @@ import platformdirs
 from inkd_protocols.errors import InkError
 
 BUSY_S = 5.0
+LOCK_S = 0.5  # for a daemon that has just been killed
 SERVICE_FOLDER = Path("/var/lib/inkd")  # the system unit's StateDirectory
 
 
 class StoreError(InkError):
     """The stored state cannot be read or changed."""
+
+
+class Damaged(StoreError):
+    pass
+
+
+class TooNew(StoreError):
+    pass
+
+
+class DiskFull(StoreError):
+    pass
 
 
 def state_folder() -> Path:
@@ -47,13 +61,11 @@ def open_database(
 
     Any failure, within the block too, becomes a StoreError.
     """
-    try:
-        if not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)  # SQLite gives its journals the same mode
+    with store_errors(path):
+        _make_privately(path)
         with closing(sqlite3.connect(path, timeout=busy_s, isolation_level=None)) as database:
             if (found := _version(database)) > version:
-                raise StoreError(
+                raise TooNew(
                     f"{path} has format {found}, and this inkd knows {version}: upgrade inkd"
                 )
             for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = FULL"):
@@ -63,12 +75,50 @@ def open_database(
             if not found:
                 _create(database, version, tables)
             yield database
+
+
+@contextmanager
+def store_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise StoreError(f"{path}: {error.strerror}") from error
-    except sqlite3.OperationalError as error:
-        raise StoreError(f"{path}: {error}") from error
-    except sqlite3.DatabaseError as error:
-        raise StoreError(f"{path} is damaged ({error}); move it away to start afresh") from error
+        kind = DiskFull if error.errno == errno.ENOSPC else StoreError
+        raise kind(f"{path}: {error.strerror}") from error
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+        if code == sqlite3.SQLITE_FULL:
+            raise DiskFull(f"{path}: {error}") from error
+        # Our statements are fixed, so a plain error means that tables or text are garbled.
+        if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+            raise StoreError(f"{path}: {error}") from error
+        cause = error if code != sqlite3.SQLITE_ERROR else "unreadable contents"
+        raise Damaged(f"{path} is damaged ({cause}); move it away to start afresh") from error
+
+
+@contextmanager
+def sole_daemon() -> Iterator[None]:
+    """Keeps other daemons out of the state folder, until this one ends in whatever way."""
+    from filelock import FileLock, Timeout
+
+    folder = state_folder()
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder / "daemon.lock", mode=0o600).acquire(LOCK_S))
+        except Timeout:
+            raise StoreError(
+                f"another inkd is already running on the state in {folder}: stop it, "
+                "or give this one its own folder with INKD_STATE_DIR"
+            ) from None
+        except OSError:
+            pass  # nor can the journal be written there, and its status will say so
+        yield
+
+
+def _make_privately(path: Path) -> None:
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # SQLite gives its journals the same mode
 
 
 @contextmanager

@@ -109,14 +109,17 @@ class Writers:
             database.execute(_DROP_OLDEST, (writer, MAX_WORDS, MAX_BYTES))
             return len(_digests(database, writer) - before)
 
-    def erase(self, stroke_ids: Collection[str]) -> None:
+    def erase(self, stroke_ids: Collection[str], scrub: bool = False) -> None:
         """Removes the words that these strokes belong to, whoever wrote them."""
         if stroke_ids and self._exists():
-            with self._open() as database, transaction(database):
-                database.executemany(
-                    "DELETE FROM words WHERE id = (SELECT word FROM strokes WHERE id = ?)",
-                    ((stroke_id,) for stroke_id in stroke_ids),
-                )
+            with self._open() as database:
+                with transaction(database):
+                    database.executemany(
+                        "DELETE FROM words WHERE id = (SELECT word FROM strokes WHERE id = ?)",
+                        ((stroke_id,) for stroke_id in stroke_ids),
+                    )
+                if scrub:
+                    database.execute("VACUUM")
 
     def forget(self, writer: Writer) -> None:
         with self._open() as database:

@@ -1,0 +1,130 @@
+"""The daemon's hold on the journal. All of this blocks, so it runs in threads of its own."""
+
+import shutil
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from inkd.pipeline.live_pen import published_points
+from inkd.store.journal import Batch, Desk, Journal, KeptStroke, journal_path, open_journal
+from inkd.store.page import Page, PageStroke
+from inkd.store.state import Damaged, store_errors
+from inkd_protocols.messages import StrokeHeading
+
+BUSY_S = 1.0
+# A larger journal would hold up the start. Its damage shows when that part is used.
+CHECKED_BYTES = 32 << 20
+
+
+class Contents(NamedTuple):
+    desk: Desk
+    numbers: dict[str, int]
+
+
+class JournalFile:
+    def __init__(self) -> None:
+        self.path = journal_path()
+        self.damaged: Path | None = None  # where it was set aside
+        self._needs_salvage = False
+        self._stack = ExitStack()
+        self._journal: Journal | None = None
+
+    def open(self) -> Contents:
+        self.close()
+        with store_errors(self.path):
+            self._journal = journal = self._stack.enter_context(open_journal(BUSY_S))
+            if self.path.stat().st_size < CHECKED_BYTES:
+                journal.check()
+            journal.use_wal()
+            if self.damaged and self._needs_salvage:
+                journal.salvage(self.damaged)
+                self._needs_salvage = False
+            return Contents(journal.desk(), journal.numbers())
+
+    def close(self) -> None:
+        self._journal = None
+        self._stack.close()
+
+    def save(self, batch: Batch, known: list[str]) -> set[str]:
+        assert self._journal is not None
+        with store_errors(self.path):
+            return self._journal.save(batch, known)
+
+    def set_aside(self, error: Damaged) -> None:
+        """Once in a run: a disk that damages every journal is not to be filled with them."""
+        if self.damaged:
+            raise error
+        kept = self.path.with_stem(f"journal.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+        with store_errors(self.path):
+            self.close()
+            with suppress(FileNotFoundError):
+                Path(f"{self.path}-wal").rename(f"{kept}-wal")
+            Path(f"{self.path}-shm").unlink(missing_ok=True)
+            self.path.rename(kept)
+        self.damaged, self._needs_salvage = kept, True
+
+    def free_bytes(self) -> int | None:
+        try:
+            return shutil.disk_usage(self.path.parent).free
+        except OSError:
+            return None
+
+
+def read_page(page_id: str, number: int, start: int) -> tuple[Page, int]:
+    """With every stroke final, and how many were too damaged to read.
+
+    Each row is dealt with as it comes, since SQLite lets go of the GIL between rows.
+    """
+    page, unended = Page(page_id, number), []
+    with open_journal(BUSY_S) as journal:
+        for kept in journal.strokes(page_id, start):
+            stroke = _on_page(kept)
+            if kept.order is None:
+                unended.append(stroke)
+                continue
+            page.lay(stroke)
+            if not stroke.final:
+                page.revise(stroke, stroke.points, final=True)
+        for kind, ids in journal.steps(page_id):
+            strokes = [page.strokes[key] for key in ids if key in page.strokes]
+            if strokes or not ids:
+                page.retrace(kind, strokes)
+    for stroke in unended:
+        stroke.order, stroke.final = page.next_order, True
+        page.add(stroke)
+    return page, journal.unsound
+
+
+def as_kept(stroke: PageStroke) -> KeptStroke:
+    return KeptStroke(
+        *heading_fields(stroke.heading),
+        *(stroke.turn, stroke.order, stroke.samples, stroke.points),
+        *(stroke.revision, stroke.final, stroke.erased),
+    )
+
+
+def heading_fields(h: StrokeHeading) -> tuple[str, str, str, float, str, str]:
+    return h["stroke"], h["page"], h["pen"], h["started"], h["brush"], h["color"]
+
+
+def _on_page(kept: KeptStroke) -> PageStroke:
+    heading = StrokeHeading(
+        stroke=kept.id,
+        page=kept.page,
+        pen=kept.pen,
+        started=kept.started,
+        brush=kept.brush,
+        color=kept.color,
+    )
+    return PageStroke(
+        heading=heading,
+        order=kept.order or 0,
+        raw=published_points(kept.rows),
+        points=kept.points,
+        revision=kept.revision,
+        final=bool(kept.final),
+        erased=bool(kept.erased),
+        samples=kept.samples,
+        turn=kept.turn,
+    )
