@@ -8,12 +8,14 @@ import numpy as np
 
 from inkd.beautify import cells
 from inkd.beautify.kernel import Floats, Integers
-from inkd.beautify.matching import match
+from inkd.beautify.matching import LONE_POINTS, match
 from inkd.beautify.means import CONFIDENCE, Trust, blend, mean_moves, weigh_fellows
 from inkd.beautify.tokens import (
     DIMENSIONS,
     DOWN,
     PAD,
+    PX,
+    PY,
     TRACK_ROWS,
     TokenKind,
     describe,
@@ -30,8 +32,8 @@ WORD_TOKENS = token_kind(points=89, query_stride=12, store_stride=2, fellows=16)
 WORD_TRUST = Trust(
     reach=0.265,
     quantile=0.5,
-    usuals=1.9,
-    bests=1.8,
+    usuals=2.4,
+    bests=2.4,
     whole_word=0.7,
     local=2.1,
     own_weight=0.5,
@@ -142,6 +144,9 @@ class Hand:
         """
         middles = spread_middles(track, self._index.kind.query_stride)
         moves, by_word = self._moves(self._index, track, middles, own_place)
+        # A lone letter that matched nothing whole would be pulled toward parts of other letters.
+        if len(moves) < LONE_POINTS and np.ptp(track[PX]) < np.ptp(track[PY]):
+            return moves, Nearness(by_word, [])
         doubt = (1 - moves[:, CONFIDENCE:]) ** 2
         middles = spread_middles(track, self._letters.kind.query_stride)
         # Each middle's nearest point on the page: the track also has points in the air.

@@ -19,7 +19,7 @@ LEAST_ON_GUIDES = 0.55
 MOST_FLATS = 0.25
 WIDEST_USUAL_GAP = 4.5
 COLUMN_GAP, COLUMN_SLIP = 1.8, 0.7
-CLEAR_OF_DRAWINGS = 1.0
+CLEAR_OF_DRAWINGS, LABEL_REACH = 1.0, 8.0
 
 LEAST_PITCH, MOST_PITCH = 1.5, 16.0
 MOST_INDENT, WRAPPED_INDENT = 10.0, 3.0
@@ -94,9 +94,19 @@ def _has_columns(line: Line) -> bool:
 
 
 def _is_by_drawing(line: Line, drawings: Iterable[Box]) -> bool:
-    box, reach_mm = line.box, CLEAR_OF_DRAWINGS * line.habit.height_mm.value
+    box, height_mm = line.box, line.habit.height_mm.value
+    # A few words near a figure are its label, unless they go on from a paragraph.
+    may_be_label = box.width < LONE_WIDTH * height_mm and not (
+        line.above and line.above.is_levelled
+    )
     return any(
-        max(box.left - other.right, other.left - box.right) < 2 * reach_mm
-        and max(box.top - other.bottom, other.top - box.bottom) < reach_mm
+        max(
+            box.left - other.right,
+            other.left - box.right,
+            box.top - other.bottom,
+            other.top - box.bottom,
+        )
+        < height_mm
+        * (LABEL_REACH if may_be_label and other.height > height_mm else CLEAR_OF_DRAWINGS)
         for other in drawings
     )

@@ -17,6 +17,7 @@ KNOT_SPACING = 0.5
 BEND_WIDTH = 1.0
 BEND_DOUBT = 0.15
 LOWEST_FIRST = 4.0
+HIGHEST_SMALL = 1.5
 
 # A bottom lies on the baseline, or is a descender's or a join's; a top lies on the x-line, or is an
 # ascender's or a small loop's. These are their log-likelihoods, by steps below their line.
@@ -108,6 +109,20 @@ def _best_lines(
                 if both > best:
                     best, found = both, (offset, slope, STEP * steps)
     return found
+
+
+@kernel
+def small_letter_span_mm(points: Rows, guides: Guides, usual_mm: float) -> float:
+    """The height of the band that holds most of the ink; 0 with an ascender or a descender.
+
+    For a word of small letters this is how large it looks, whatever their tops do.
+    """
+    above = np.interp(points[:, X], guides.knots_mm, guides.baseline_mm) - points[:, Y]
+    height_mm = min(guides.height_mm, usual_mm)
+    if above.max() > HIGHEST_SMALL * height_mm or above.min() < -0.6 * height_mm:
+        return 0.0
+    above.sort()
+    return float(above[int(0.93 * len(above))] - above[int(0.07 * len(above))])
 
 
 _SLANTS = np.tan(np.radians(np.arange(-40.0, 61.0, 4.0)))

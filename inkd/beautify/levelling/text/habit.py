@@ -45,6 +45,7 @@ class Habit:
     def __init__(self, unit_mm: float) -> None:
         self.unit_mm = unit_mm
         self.height_mm = Median(unit_mm)
+        self.span_mm = Median(unit_mm)
         self.gap_mm = WordGap(FIRST_GAP * unit_mm)
         self.slant = Median(0.0)
         self.pitch_mm = Median(0.0)

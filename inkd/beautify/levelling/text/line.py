@@ -165,6 +165,8 @@ class Line:
         habit = self.habit
         if word.kind == Kind.WORD and word.guides.heads >= 1:
             habit.height_mm.note(word.guides.height_mm)
+        if word.kind == Kind.WORD and word.span_mm:
+            habit.span_mm.note(word.span_mm)
         if word.kind == Kind.WORD and word.stacking > placing.STEMS_NEEDED:
             habit.slant.note(word.slant)
         if before and before.is_letters and word.is_letters:
@@ -185,4 +187,6 @@ class Line:
         warp.knots[MOVE_X] += (
             placing.spaced(word, before, warp, self.habit, strength) if before else self._indent_mm
         )
+        if word.kind == Kind.WORD:
+            warp.knots[MOVE_X] += placing.easing_mm(warp, strength)
         return warp

@@ -20,11 +20,15 @@ SURE_GAP, SURE_BY_LETTER = 0.65, 0.9
 TAB_GAPS, LEAST_TAB = 2.6, 4.0
 
 MOST_GROWTH = 0.2
+SPANS_NEEDED = 5
+# A word is widened or narrowed by up to this much, toward ending where it was written.
+MOST_STRETCH = 0.05
 # Writing this many times the usual height is capitals, digits or emphasis.
 OTHER_SIZE = 1.45
 MOST_SHEAR = 0.2
 STEMS_NEEDED = 0.1
-LEAST_STEMS, SURE_STEMS = 0.3, 1.0
+LEAST_STEMS, SURE_STEMS = 0.2, 0.8
+PRINT_TURNS = 3.8  # in a stroke
 
 
 def is_tab(gap_mm: float, habit: Habit) -> bool:
@@ -35,6 +39,8 @@ def shaped(word: Word, baseline_mm: float, habit: Habit, strength: float) -> War
     """Everything but the move along the line. The word's left end stays."""
     guides, growth, shear = word.guides, 0.0, 0.0
     ratio = guides.height_mm / habit.height_mm.value
+    if word.span_mm and len(habit.span_mm) >= SPANS_NEEDED:
+        ratio = word.span_mm / habit.span_mm.value
     if guides.turns >= 3 and 1 / OTHER_SIZE < ratio < OTHER_SIZE:
         # Capitals, digits and ascenders tell nothing of the x-height.
         doubt = 0.2 + 0.4 * max(guides.turns - guides.feet - guides.heads, 0.0)
@@ -42,7 +48,9 @@ def shaped(word: Word, baseline_mm: float, habit: Habit, strength: float) -> War
         growth = strength * _within(ratio**-sureness - 1, MOST_GROWTH)
     if guides.turns >= 3:
         stems = stem_support(word.points, habit.height_mm.value, word.slant, habit.slant.value)
-        sureness = min(max(stems - LEAST_STEMS, 0.0) / SURE_STEMS, 1.0)
+        # Joined writing has loops for stems, and few diagonals to mislead.
+        joined = (len(word.turns) / len(word.bodies) - PRINT_TURNS) / 2
+        sureness = min(max((stems - LEAST_STEMS) / SURE_STEMS, joined, 0.0), 1.0)
         shear = strength * _within(sureness * (word.slant - habit.slant.value), MOST_SHEAR)
     knots = np.empty((4, len(guides.knots_mm)))
     knots[AT], knots[BASELINE] = guides.knots_mm, guides.baseline_mm
@@ -105,6 +113,13 @@ def spaced(word: Word, before: Word, warp: Warp, habit: Habit, strength: float) 
     # The bounds on the move give way before a gap gets worse than it was.
     narrowest_mm, widest_mm = sorted((move_mm, kept_mm))
     return min(max(min(move_mm, room_mm), narrowest_mm, -MOST_LEFT * height_mm), widest_mm)
+
+
+def easing_mm(warp: Warp, strength: float) -> Rows:
+    """For each knot, the further move that keeps shifts from adding up along a line."""
+    along_mm = warp.knots[AT] - warp.knots.item(AT, 0)
+    stretch = _within(-warp.knots.item(MOVE_X, -1) / along_mm.item(-1), strength * MOST_STRETCH)
+    return stretch * along_mm
 
 
 def _rise_mm(written_mm: Rows, baseline_mm: float, habit: Habit) -> Rows:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 
 from inkd.beautify.layout import Box, measure
-from inkd.beautify.levelling.text.guides import Guides, fit_guides, fit_slant
+from inkd.beautify.levelling.text.guides import Guides, fit_guides, fit_slant, small_letter_span_mm
 from inkd.beautify.levelling.text.maths import is_formula, is_script
 from inkd.beautify.levelling.text.traces import Trace
 from inkd.beautify.levelling.warp import Warp, shifted, warped
@@ -41,7 +41,7 @@ class Word:
         self.shown = trace.points
         self.kind = Kind.SIGN
         self.guides: Guides
-        self.slant = self.stacking = 0.0
+        self.slant = self.stacking = self.span_mm = 0.0
 
     def add(self, trace: Trace) -> None:
         self.traces.append(trace)
@@ -51,7 +51,7 @@ class Word:
 
     def fit(self, height_mm: float, expected_mm: float | None) -> None:
         """`expected_mm` is the baseline so far. A sign is taken to stand on that."""
-        bodies = [trace.box for trace in self.traces if not trace.is_small] or [self.box]
+        bodies = [trace.box for trace in self.bodies] or [self.box]
         line_mm = bodies[0].bottom if expected_mm is None else expected_mm
         on_line = [t for t in self.traces if not is_script(t.box, bodies, line_mm, height_mm)]
         self.turns = np.concatenate([trace.turns for trace in on_line])
@@ -60,6 +60,8 @@ class Word:
         self.kind, self.is_fitted = self._kind(height_mm, expected_mm), True
         if self.is_letters:
             self.slant, self.stacking = fit_slant(self.points, height_mm)
+            body = np.concatenate([trace.points for trace in self.bodies])
+            self.span_mm = small_letter_span_mm(body, self.guides, height_mm)
         elif expected_mm is not None:
             self.guides.baseline_mm[:] = expected_mm
 
@@ -87,6 +89,10 @@ class Word:
         self.placed_right_mm = self.box.right
 
     @property
+    def bodies(self) -> list[Trace]:
+        return [trace for trace in self.traces if not trace.is_small]
+
+    @property
     def is_letters(self) -> bool:
         return self.kind in (Kind.WORD, Kind.SHORT)
 
@@ -95,7 +101,7 @@ class Word:
         return measure(self.shown)[0]
 
     def _kind(self, height_mm: float, expected_mm: float | None) -> Kind:
-        guides, bodies = self.guides, [trace for trace in self.traces if not trace.is_small]
+        guides, bodies = self.guides, self.bodies
         flats = [trace.box for trace in self.traces if trace.is_flat]
         if flats and is_formula(flats, [trace.box for trace in bodies], height_mm):
             return Kind.FORMULA
