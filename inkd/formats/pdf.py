@@ -15,7 +15,7 @@ from inkd.formats.drawing import Drawing, draw
 
 POINTS_PER_MM = 72 / 25.4
 MAX_SIDE_UNITS = 14_400  # viewers refuse more, so a larger page is given larger units
-_STEPS_PER_MM = 400
+_STEPS_PER_MM = 200
 
 
 def encode(document: Document, options: WriteOptions) -> bytes:
@@ -33,7 +33,7 @@ def _add_page(pdf: pydyf.PDF, drawing: Drawing) -> None:
     step = POINTS_PER_MM / unit_pt / _STEPS_PER_MM
     content = b"%.12f 0 0 %.12f 0 %f cm\n%b" % (step, -step, height, _fills(drawing))
     # Not pydyf's own compression, whose level takes many times as long on digits.
-    stream = pydyf.Stream([zlib.compress(content, 1)], {"Filter": "/FlateDecode"})
+    stream = pydyf.Stream([zlib.compress(content, 4)], {"Filter": "/FlateDecode"})
     pdf.add_object(stream)
     alphas = {
         f"A{alpha}": pydyf.Dictionary({"ca": alpha / 255})

@@ -39,8 +39,13 @@ def encode(document: Document, options: WriteOptions) -> bytes:
 
 def filled_paths(trails: Trails) -> Iterator[bytes]:
     corners, bounds = outlines(trails)
+    # Relative moves are a third shorter. Rounding comes first, so that its errors do not add up.
+    corners = corners.round(_DECIMALS)
+    moves = np.diff(corners, axis=0, prepend=0.0)
+    moves[bounds[:-1]] = corners[bounds[:-1]]
     for first, end in pairwise(bounds.tolist()):
-        yield b'<path d="M%bZ"/>\n' % _numbers(corners[first:end])
+        numbers = _numbers(moves[first:end]).replace(b",0.", b",.").replace(b",-0.", b"-.")
+        yield b'<path d="m%bz"/>\n' % numbers
 
 
 def _centre_lines(trails: Trails) -> Iterator[bytes]:
