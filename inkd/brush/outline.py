@@ -101,8 +101,8 @@ def _counts(discs: Rows, bounds: Integers, pieces: Floats) -> NDArray[np.int16]:
 def _polygons(discs: Rows, bounds: Integers) -> tuple[Rows, Integers]:
     pieces = _pieces(discs)
     counts, total = _counts(discs, bounds, pieces), 0
-    for count in counts.ravel():
-        total += abs(count)
+    for signed in counts.ravel():
+        total += abs(int(signed))
     corners, ends, at = np.empty(total, np.complex128), np.zeros_like(bounds), 0
     for stroke in range(len(bounds) - 1):
         first, last = bounds[stroke], bounds[stroke + 1] - 1
@@ -118,7 +118,7 @@ def _polygons(discs: Rows, bounds: Integers) -> tuple[Rows, Integers]:
                     heading = complex(pieces[0, piece], pieces[1, piece])
                     leave = heading * complex(pieces[2, piece], way * pieces[3, piece])
                 centre, radius = complex(discs[i, 0], discs[i, 1]), discs[i, 2]
-                count = counts[side, i]
+                count = int(counts[side, i])
                 if abs(count) == 1:
                     middle = meet + leave
                     squared = middle.real**2 + middle.imag**2

@@ -64,5 +64,6 @@ def _fills(drawing: Drawing) -> bytes:
             steps[first + 1 : end] - steps[first], option=orjson.OPT_SERIALIZE_NUMPY
         )
         lines = rows[2:-2].replace(b"],[", b" l ").replace(b",", b" ")
-        parts.append(b"q 1 0 0 1 %d %d cm 0 0 m %b l f Q" % (*steps[first].tolist(), lines))
+        x, y = steps[first].tolist()
+        parts.append(b"q 1 0 0 1 %d %d cm 0 0 m %b l f Q" % (x, y, lines))
     return b"\n".join(parts)
