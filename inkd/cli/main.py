@@ -48,4 +48,6 @@ def main() -> None:
     try:
         inkd()
     except InkError as error:
-        sys.exit(f"inkd: {error}")
+        from inkd.daemon.logs import is_journal
+
+        sys.exit(f"<3>{error}" if is_journal(sys.stderr) else f"inkd: {error}")

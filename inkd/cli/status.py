@@ -63,6 +63,11 @@ def _summary(facts: Message) -> Iterator[tuple[str, str]]:
     if latency := facts["latency_ms"]:
         neatener += f"; pen-up to neat in {latency['p50']:g} ms (p99 {latency['p99']:g})"
     yield "neatener", neatener
+    if journal := facts["journal"]:
+        free = (
+            "" if journal["free_bytes"] is None else f", {journal['free_bytes'] / 1e9:.1f} GB free"
+        )
+        yield "journal", f"{journal['state']}, {journal['unsaved']} unsaved{free}"
     yield "clients", "{control} with control, {watch} watching".format_map(facts["clients"])
     yield "mqtt", facts["mqtt"] or "off"
     drops = facts["drops"]

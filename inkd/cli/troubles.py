@@ -22,6 +22,8 @@ def show(findings: Iterable[Finding]) -> None:
 
 
 def troubles(status: Message) -> Iterator[Finding]:
+    if status["journal"] and status["journal"]["error"]:
+        yield Finding("problem", status["journal"]["error"])
     for source in status["sources"]:
         if source["state"] == "unplugged":
             yield Finding("problem", f"the daemon is waiting for {source['name']}; plug it in")

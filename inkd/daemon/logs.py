@@ -28,8 +28,10 @@ _SECRETS = re.compile(r"(token=|bearer |://[^/\s:@]*:(?=\S*@))[^\s&@]+", re.IGNO
 
 def is_journal(stream: TextIO) -> bool:
     """The variable alone is not enough, since a desktop's terminals inherit it: systemd.exec(5)."""
+    if "JOURNAL_STREAM" not in os.environ:
+        return False
     about = os.fstat(stream.fileno())
-    return os.environ.get("JOURNAL_STREAM") == f"{about.st_dev}:{about.st_ino}"
+    return os.environ["JOURNAL_STREAM"] == f"{about.st_dev}:{about.st_ino}"
 
 
 def log_to_stderr() -> None:

@@ -39,6 +39,8 @@ class _State(Collector):
             "strokes": max((outbox.backlog[1] for outbox in outboxes), default=0),
             "neatener": status["pending"],
         }
+        if journal := status["journal"]:
+            longest["journal"] = journal["unsaved"]
         yield _by("queue", "inkd_queue_length", "Waiting, for the slowest client.", longest)
         gauges = [
             ("neatener_ready", "1 once it has started.", status["neatener"] == "ready"),
@@ -47,6 +49,10 @@ class _State(Collector):
         ]
         if status["mqtt"]:
             gauges.append(("mqtt_connected", "1 while it is.", status["mqtt"] == "connected"))
+        if journal:
+            gauges.append(("journal_ok", "0 if it warns or fails.", journal["state"] == "ok"))
+        if journal and journal["free_bytes"] is not None:
+            gauges.append(("journal_free_bytes", "On its disk.", journal["free_bytes"]))
         for name, meaning, value in gauges:
             yield GaugeMetricFamily(f"inkd_{name}", meaning, value)
 
