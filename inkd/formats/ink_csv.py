@@ -29,12 +29,12 @@ def decode(data: bytes, frame: Frame) -> Document:
         if not frame.unit_mm:
             width, height = (np.ptp(table.numbers[axis]) * MM_PER[unit] for axis in "xy")
             document.remarks.append(
-                f"its unit is taken to be {unit}, which makes it {width:.0f} by {height:.0f} mm "
-                "(see --unit)"
+                f"took {unit} for the unit, which makes the ink {width:.0f} by {height:.0f} mm; "
+                "--unit sets another"
             )
         if not frame.flip_y:
             doubt = ", though every y is negative" if table.numbers["y"].max() < 0 else ""
-            document.remarks.append(f"y is taken to point down{doubt} (see --flip-y)")
+            document.remarks.append(f"took y to point down{doubt}; --flip-y turns the ink over")
     return document
 
 

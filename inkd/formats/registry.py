@@ -61,7 +61,7 @@ def read_document(path: str | Path, frame: Frame = Frame()) -> Document:  # noqa
         raise InkError(f"{path}: {error}") from None
     if frame.flip_y:
         document.sheets = list(map(_flipped, document.sheets))
-        document.remarks.append("its ink is then flipped top to bottom, as asked")
+        document.remarks.append("turned the ink over, as asked")
     document.path = path.absolute()
     return document
 

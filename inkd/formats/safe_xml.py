@@ -34,6 +34,10 @@ def parse_xml(data: bytes, root_name: str) -> Element:
         # Editors leave blank lines above the declaration, which XML forbids.
         data = data.removeprefix(codecs.BOM_UTF8).lstrip()
         _check_prolog(data[:_ROOT_WITHIN_BYTES], root_name, encoding)
+        # The parser would find this out only after it had built the whole tree.
+        closing = rb"</(?:[\w.-]{1,99}:)?%b\s*>" % root_name.encode()
+        if len(data) > _ROOT_WITHIN_BYTES and not re.search(closing, data[-_ROOT_WITHIN_BYTES:]):
+            raise InkError(f"is unfinished XML: it does not end with </{root_name}>")
         if _LONG_NAMESPACE.search(data):
             raise InkError("has an XML namespace of over 255 characters")
         root = ElementTree.fromstring(data, ElementTree.XMLParser(encoding=encoding))

@@ -76,7 +76,14 @@ def test_failed_inputs_are_named_and_the_others_are_done():
     bad, missing, good = map(json.loads, result.stdout.splitlines())
     assert bad == {"file": "bad.csv", "error": first.removeprefix("inkd: ")}
     assert missing["file"] == "missing.csv"
-    assert good == {"file": "a.csv", "output": "out/a.csv", "strokes": 2, "samples": 2}
+    assert good == {
+        "file": "a.csv",
+        "output": "out/a.csv",
+        "pages": 1,
+        "strokes": 2,
+        "samples": 2,
+        "remarks": [],
+    }
 
 
 @pytest.mark.parametrize(

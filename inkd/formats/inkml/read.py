@@ -11,7 +11,7 @@ from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DE
 from inkd.formats.inkml.context import Context, Definitions, id_of
 from inkd.formats.inkml.trace import parse_trace
 from inkd.formats.number_text import parse_number
-from inkd.formats.ranges import check_sample_count
+from inkd.formats.reading import check_counts, pressure_shares
 from inkd.formats.safe_xml import local_name, parse_xml
 from inkd.formats.units import guess_unit
 from inkd_protocols.ink import (
@@ -43,7 +43,7 @@ def decode(data: bytes, frame: Frame) -> Document:
     for element in root.iter():
         element.tag = local_name(element.tag)
     traces = _joined(_placed(root))
-    check_sample_count(sum(text.count(",") + 1 for trace in traces for text in trace.texts))
+    check_counts(sum(text.count(",") + 1 for t in traces for text in t.texts), len(traces))
 
     sheet, remarks = Sheet([]), []
     unmeasured, unranged = [], []
@@ -66,14 +66,26 @@ def decode(data: bytes, frame: Frame) -> Document:
         name, unit_mm = guess_unit(unmeasured)
         for rows in unmeasured:
             rows[:, :2] *= unit_mm
-        remarks.append(f"it gives no unit; by the size of the writing it is {name} (see --unit)")
-    if unranged and (most := max(rows[:, PRESSURE].max() for rows in unranged)) > 1:
+        remarks.append(f"took {name} for the unit, by the size of the writing; --unit sets another")
+    if unranged:
+        shares = pressure_shares(np.concatenate([rows[:, PRESSURE] for rows in unranged]), remarks)
         for rows in unranged:
-            rows[:, PRESSURE] /= most
-        remarks.append(f"it gives no range of force; its highest, {most:g}, is taken as full")
+            rows[:, PRESSURE], shares = shares[: len(rows)], shares[len(rows) :]
+    if not frame.unit_mm and _is_stretched_by_office(root, traces):
+        remarks.append(
+            "its unequal x and y resolutions are applied; "
+            "for its size and shape on the Office page, try --unit 0.01mm"
+        )
     if any(mapping.get("type", "identity") != "identity" for mapping in root.iter("mapping")):
         remarks.append("its mappings and canvas transforms are not applied")
     return Document([sheet], remarks)
+
+
+def _is_stretched_by_office(root: Element, traces: list[_Trace]) -> bool:
+    """Office may declare the digitizer's resolutions, while its own boxes fit the bare numbers."""
+    layouts = (trace.context.channels for trace in traces)
+    is_unequal = any(channels["X"].scale != channels["Y"].scale for channels in layouts)
+    return is_unequal and root.find(".//context[@rotatedBoundingBox]") is not None
 
 
 def _placed(root: Element) -> Iterator[tuple[Element, Context]]:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from inkd.formats.number_text import MAX_STROKE_VALUES, check_value_count, parse_numbers
+from inkd.formats.number_text import check_value_count, parse_numbers
 from inkd_protocols.ink import InkError, Rows
 
 # A sign or a prefix ends the value before it, so spaces are optional.
@@ -18,54 +18,77 @@ _MAX_POINT_CHARACTERS = 10_000
 def parse_trace(text: str, required: int, channels: int) -> Rows:
     """Values past the `required` ones may be left out, and then stay as they were.
 
-    Data sets have points with more or fewer values than they declare, so two are enough.
+    Data sets have points with more or fewer values than they declare, so that is let pass.
     """
-    text = text.strip().removesuffix(",")
-    count = text.count(",") + 1
-    check_value_count(count * channels)
-    if not any(mark in text for mark in "'\"!*?TF#"):
-        try:
-            # With NaN in the place of each comma, rows of unequal length cannot pass.
-            values = parse_numbers(text.replace(",", " nan ") + " nan")
-            rows = values.reshape(count, -1)
-            if rows.shape[1] > required and np.isnan(rows[:, -1]).all():
-                return rows[:, : min(rows.shape[1] - 1, channels)]
-        except ValueError:
-            pass  # such as 1-2, which is two values
-    return _decode_differences(text.split(",", MAX_STROKE_VALUES), required, channels)
+    check_value_count((text.count(",") + 1) * channels)
+    trace = _Channels(channels)
+    # Office has prefixes in its first three points only, and the rest can be summed all at once.
+    last_mark = max(map(text.rfind, "'\"!*?TF#"))
+    if last_mark < 0:
+        if (table := _table(text, required)) is not None:
+            return table[:, :channels]
+    elif (end := text.find(",", last_mark)) > 0:
+        table = _table(text[end + 1 :], channels)
+        if table is not None:
+            start = trace.step_through(text[:end], required)
+            return np.concatenate([start, trace.run_on(table[:, :channels])])
+    return trace.step_through(text, required)
 
 
-def _decode_differences(points: list[str], required: int, channels: int) -> Rows:
-    values, speeds, changes = [0.0] * channels, [0.0] * channels, [0.0] * channels
-    orders = ["!"] * channels  # a prefix holds for its channel until the next one
-    rows: list[float] = []
-    for number, point in enumerate(points):
-        tokens = _VALUE.findall(point) if len(point) < _MAX_POINT_CHARACTERS else []
-        if len(tokens) < required:
-            raise InkError(f"point {number} is {point.strip()[:40]!r}, but needs {required} values")
-        for at, (prefix, word) in enumerate(tokens[:channels]):
-            if prefix:
-                orders[at] = prefix
-            order = orders[at]
-            try:
-                given = float(word)
-            except ValueError:
-                if word == "?":
-                    continue
-                same = {"!": values, "'": speeds, '"': changes}[order][at]
-                given = same if word == "*" else _uncommon(word, point)
+def _table(text: str, least_width: int) -> Rows | None:
+    """None unless the points are plain numbers, as many in each."""
+    # With NaN in the place of each comma, rows of unequal length cannot pass.
+    spaced = f"{text},".replace(",", " nan ").replace("-", " -").replace("e -", "e-")
+    try:
+        rows = parse_numbers(spaced).reshape(text.count(",") + 1, -1)
+    except ValueError:
+        return None
+    return rows[:, :-1] if rows.shape[1] > least_width and np.isnan(rows[:, -1]).all() else None
+
+
+class _Channels:
+    """Each channel's last value, and its last first and second differences."""
+
+    def __init__(self, count: int) -> None:
+        self._values, self._speeds, self._changes = [0.0] * count, [0.0] * count, [0.0] * count
+        self._orders = ["!"] * count  # a prefix holds for its channel until the next one
+
+    def step_through(self, text: str, required: int) -> Rows:
+        values, speeds, changes, orders = self._values, self._speeds, self._changes, self._orders
+        rows: list[float] = []
+        for number, point in enumerate(text.split(",")):
+            tokens = _VALUE.findall(point) if len(point) < _MAX_POINT_CHARACTERS else []
+            if len(tokens) < required:
+                raise InkError(f"point {number} is {point.strip()[:40]!r}: too few values")
+            for at, (prefix, word) in enumerate(tokens[: len(values)]):
+                order = orders[at] = prefix or orders[at]
+                try:
+                    given = float(word)
+                except ValueError:
+                    if word == "?":
+                        continue
+                    same = {"!": values, "'": speeds, '"': changes}[order][at]
+                    given = same if word == "*" else _uncommon(word, point)
+                if order == '"':
+                    changes[at] = given
+                    speeds[at] += given
+                    values[at] += speeds[at]
+                elif order == "'":
+                    speeds[at] = given
+                    values[at] += given
+                else:
+                    speeds[at] = given - values[at] if number else 0.0
+                    values[at] = given
+            rows += values
+        return np.array(rows).reshape(-1, len(values))
+
+    def run_on(self, table: Rows) -> Rows:
+        for at, order in enumerate(self._orders):
             if order == '"':
-                changes[at] = given
-                speeds[at] += given
-                values[at] += speeds[at]
-            elif order == "'":
-                speeds[at] = given
-                values[at] += given
-            else:
-                speeds[at] = given - values[at] if number else 0.0
-                values[at] = given
-        rows += values
-    return np.array(rows).reshape(-1, channels)
+                table[:, at] = self._speeds[at] + table[:, at].cumsum()
+            if order != "!":
+                table[:, at] = self._values[at] + table[:, at].cumsum()
+        return table
 
 
 def _uncommon(word: str, point: str) -> float:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -9,22 +10,14 @@ import numpy as np
 
 from inkd.brush.width import HEAVIEST_MM, LIGHTEST_MM
 from inkd.formats.document import BLACK, Document, Frame, Look, Sheet
-from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
+from inkd.formats.ink_csv import DEFAULT_PRESSURE
 from inkd.formats.number_text import parse_number, parse_numbers
-from inkd.formats.ranges import check_sample_count
+from inkd.formats.reading import check_counts, untimed_ink
 from inkd.formats.safe_xml import parse_xml
 from inkd.formats.units import MM_PER
 from inkd.formats.unpack import ZIP_MAGIC, unzip
 from inkd.formats.xournal.shapes import is_ruled
-from inkd_protocols.ink import (
-    MAX_COORDINATE_MM,
-    PRESSURE,
-    SAMPLE_COLUMNS,
-    InkError,
-    Rows,
-    Stroke,
-    T,
-)
+from inkd_protocols.ink import MAX_COORDINATE_MM, InkError, Rows
 
 MM_PER_PT = MM_PER["pt"]
 CONTENT = "content.xml"
@@ -50,7 +43,7 @@ _HEX_COLOR = re.compile("#[0-9a-f]{8}")
 class Original(NamedTuple):
     xml: bytes
     members: dict[str, bytes]  # of the zip archive, if it was one
-    paths_mm: list[Rows]  # of each stroke as it was read
+    paths: list[Rows]  # x, y and pressure of each stroke, as it was read
 
 
 def decode(data: bytes, frame: Frame) -> Document:
@@ -63,13 +56,22 @@ def decode(data: bytes, frame: Frame) -> Document:
     if len(pages) > MAX_PAGES:
         raise InkError(f"is over the limit of {MAX_PAGES:,} pages; split it")
     document = Document([], original=original, attachments=[] if members else _attachments(root))
-    samples = 0
+    paths, samples = original.paths, 0
     for number, page in enumerate(pages, start=1):
         try:
-            sheet, samples = _sheet(page, original.paths_mm, samples)
+            document.sheets.append(sheet := Sheet([], [], _size_mm(page)))
+            for element in strokes_on(page):
+                path, look = _path_and_look(element)
+                samples += len(path)
+                paths.append(path)
+                sheet.looks.append(look)
+                check_counts(samples, len(paths))
         except InkError as error:
             raise InkError(f"page {number}: {error}") from None
-        document.sheets.append(sheet)
+    strokes = iter(untimed_ink(paths))
+    for sheet, page in zip(document.sheets, pages, strict=True):
+        sheet.ink = list(islice(strokes, len(sheet.looks)))
+        _pin_under_whiteout(sheet, [e.get("tool") == "eraser" for e in strokes_on(page)])
     if frame.unit_mm:
         document.remarks.append("a Xournal document is in points; --unit is ignored")
     if root.find("page/background[@filename]") is not None or any(
@@ -89,30 +91,21 @@ def _attachments(root: Element) -> list[str]:
     return [name for name in dict.fromkeys(names) if re.fullmatch(r"[^/\\]+", name)]
 
 
-def _sheet(page: Element, paths_mm: list[Rows], samples: int) -> tuple[Sheet, int]:
-    """`samples` counts those of the whole file, which also makes its clock: Xournal has none."""
+def _size_mm(page: Element) -> tuple[float, float]:
     width, height = (parse_number(page.get(name, ""), name) for name in ("width", "height"))
-    sheet = Sheet([], [], (width * MM_PER_PT, height * MM_PER_PT))
     if not all(0 < size * MM_PER_PT < MAX_COORDINATE_MM for size in (width, height)):
         raise InkError(f"a page cannot be {width:g} by {height:g} points")
-    elements = strokes_on(page)
-    for element in elements:
-        path_mm = _numbers_mm(element.text or "")
-        if len(path_mm) % 2:
-            raise InkError(f"stroke {len(sheet.ink)} has an x with no y")
-        path_mm = path_mm.reshape(-1, 2)
-        check_sample_count(samples + len(path_mm))
-        rows = np.zeros((len(path_mm), SAMPLE_COLUMNS))
-        rows[:, :2] = path_mm
-        steps = np.arange(samples, samples := samples + len(rows))
-        times_s = steps * DEFAULT_SAMPLE_INTERVAL_S + len(paths_mm) * DEFAULT_STROKE_GAP_S
-        rows[:, T] = times_s.round(3)
-        look, rows[:, PRESSURE] = _look_and_pressure(element, path_mm)
-        sheet.ink.append(Stroke(rows))
-        sheet.looks.append(look)
-        paths_mm.append(path_mm)
-    _pin_under_whiteout(sheet, [e.get("tool") == "eraser" for e in elements])
-    return sheet, samples
+    return width * MM_PER_PT, height * MM_PER_PT
+
+
+def _path_and_look(element: Element) -> tuple[Rows, Look]:
+    numbers_mm = _numbers_mm(element.text or "")
+    if len(numbers_mm) % 2:
+        raise InkError("a stroke has an x with no y")
+    path = np.empty((len(numbers_mm) // 2, 3))
+    path[:, :2] = numbers_mm.reshape(-1, 2)
+    look, path[:, 2] = _look_and_pressure(element, path[:, :2])
+    return path, look
 
 
 def _numbers_mm(text: str) -> Rows:
@@ -151,7 +144,7 @@ def _pin_under_whiteout(sheet: Sheet, is_whiteout: list[bool]) -> None:
     highs = np.array([stroke.samples[:, :2].max(axis=0) for stroke in sheet.ink])
     is_covered = np.zeros(len(sheet.ink), np.bool_)
     for at in np.flatnonzero(is_whiteout).tolist():
-        reach_mm = np.max(sheet.looks[at].widths_mm) / 2
+        reach_mm = 0.0 if (widths_mm := sheet.looks[at].widths_mm) is None else widths_mm.max() / 2
         meets = (lows[:at] <= highs[at] + reach_mm) & (highs[:at] >= lows[at] - reach_mm)
         is_covered[:at] |= meets[:, 0] & meets[:, 1]
     for at in np.flatnonzero(is_covered).tolist():

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import zipfile
 from pathlib import Path, PureWindowsPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -38,8 +37,8 @@ def encode(document: Document, options: WriteOptions) -> bytes:
     root = parse_xml(original.xml, "xournal")
     elements = (element for page in root.iterfind("page") for element in strokes_on(page))
     strokes = (pair for s in document.sheets for pair in zip(s.ink, s.looks, strict=True))
-    for element, was_mm, (stroke, look) in zip(elements, original.paths_mm, strokes, strict=True):
-        path_mm = stroke.samples[:, :2]
+    for element, was, (stroke, look) in zip(elements, original.paths, strokes, strict=True):
+        path_mm, was_mm = stroke.samples[:, :2], was[:, :2]
         if path_mm.shape != was_mm.shape or abs(path_mm - was_mm).max() > _UNMOVED_MM:
             _set_path(element, path_mm)
         if len(path_mm) != len(was_mm):
@@ -102,14 +101,13 @@ def _points(lengths_mm: Rows) -> str:
 
 def _relink(root: Element, old_folder: Path, new_folder: Path) -> None:
     """Despite its name, this domain also has paths that start from the document's folder."""
-    old_folder, new_folder = old_folder.resolve(), new_folder.resolve()
+    if (old_folder := old_folder.resolve()) == new_folder.resolve():
+        return
     for background in root.iterfind("page/background[@domain='absolute']"):
         name = background.get("filename", "")
-        if name and old_folder != new_folder and not PureWindowsPath(name).root:
-            target = old_folder / name
-            is_reachable = target.drive == new_folder.drive
-            link = Path(os.path.relpath(target, new_folder)) if is_reachable else target
-            background.set("filename", link.as_posix())
+        # Not relative to the new folder: Xournal++ 1.1 looks for a picture where it was started.
+        if name and not PureWindowsPath(name).root:
+            background.set("filename", (old_folder / name).as_posix())
 
 
 def _xml(root: Element) -> bytes:
