@@ -1,18 +1,20 @@
 """One page of a reMarkable tablet, in version 6 of its format, through rmscene."""
 
-import io
 import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from rmscene import CrdtId, SceneTree, UnreadableBlock, build_tree, read_blocks
 from rmscene.scene_items import GlyphRange, Group, Line, ParagraphStyle, Pen, PenColor, Text
+from rmscene.scene_stream import UnreadableBlock, build_tree
+from rmscene.scene_tree import SceneTree
+from rmscene.tagged_block_common import CrdtId
 from rmscene.text import TextDocument
 
 from inkd.formats.document import Document, Frame, Look, Sheet
-from inkd.formats.reading import left_out, untimed_ink
+from inkd.formats.reading import checked, left_out, untimed_ink
+from inkd.formats.remarkable_blocks import read_blocks
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import InkError
 
@@ -26,7 +28,6 @@ _SCREEN_PIXELS = (1404, 1872)
 _PIXELS_PER_INCH = 226
 _PAPER_PRO_PIXELS = (1620, 2160)
 _PAPER_PRO_PIXELS_PER_INCH = 229
-_WIDTH_STEPS_PER_PIXEL = 4
 _HIGHLIGHTER_ALPHA = 0x50
 _COLORS = {
     PenColor.BLACK: (0, 0, 0),
@@ -72,7 +73,7 @@ def decode(data: bytes, frame: Frame) -> Document:
     tree = SceneTree()
     omitted: Counter[str] = Counter()
     try:
-        blocks = list(read_blocks(io.BytesIO(data)))
+        blocks, points_by_line = read_blocks(data)
         build_tree(tree, blocks)
         anchors_y = _anchors_y(tree.root_text, omitted)
         lines = list(_lines(tree.root, 0.0, 0.0, anchors_y, omitted, set()))
@@ -91,19 +92,20 @@ def decode(data: bytes, frame: Frame) -> Document:
     )
     paths, looks = [], []
     for line, x, y in lines:
-        points = np.array([(p.x, p.y, p.pressure, p.width) for p in line.points], float)
+        points = points_by_line[id(line)]
+        if not len(points):
+            continue
         # x is counted from the middle of the page.
-        path = (points[:, :3] + (x + width / 2, y, 0)) * (unit_mm, unit_mm, 1 / 255)
-        path[:, 2] = path[:, 2].clip(0, 1)
-        paths.append(path)
-        widths_mm = points[:, 3].clip(0, 0xFFFF) * (unit_mm / _WIDTH_STEPS_PER_PIXEL)
+        xy_mm = (points[:, :2] + (x + width / 2, y)) * unit_mm
+        paths.append(np.column_stack([xy_mm, points[:, 2].clip(0, 1)]))
+        widths_mm = points[:, 3].clip(0) * unit_mm
         is_writing = line.tool != Pen.SHADER and not Pen.is_highlighter(line.tool)
         looks.append(Look(_color(line), widths_mm, is_writing))
     remarks = left_out(omitted)
     if anchors_y and lines:
         remarks.append("ink beside typed text may be higher or lower than on the tablet")
     sheet = Sheet(untimed_ink(paths), looks, (width * unit_mm, height * unit_mm))
-    return Document([sheet], remarks)
+    return checked([sheet], remarks)
 
 
 def _color(line: Line) -> str:
@@ -153,5 +155,5 @@ def _lines(
             omitted["highlights of a PDF's text"] += 1
         elif isinstance(item, Line) and item.tool in (Pen.ERASER, Pen.ERASER_AREA):
             omitted["eraser paths"] += 1
-        elif isinstance(item, Line) and item.points:
+        elif isinstance(item, Line):
             yield item, x, y

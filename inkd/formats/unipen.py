@@ -10,7 +10,7 @@ import numpy as np
 from inkd.formats.document import Document, Frame, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
 from inkd.formats.number_text import parse_number, parse_numbers
-from inkd.formats.reading import Y_UP_REMARK, check_counts, pressure_shares, tilts_deg
+from inkd.formats.reading import Y_UP_REMARK, check_counts, checked, pressure_shares, tilts_deg
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, TILT_X, InkError, Rows, Stroke, T, X, Y
 
@@ -31,6 +31,7 @@ def decode(data: bytes, frame: Frame) -> Document:
     text = "\n" + data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     if "\n.PEN_DOWN" not in text:
         raise InkError("is not UNIPEN ink: no line starts with .PEN_DOWN")
+    check_counts(strokes=text.count("\n.PEN_DOWN"))
     reader = _Reader(frame)
     for keyword, start, end in _statements(text):
         try:
@@ -121,7 +122,7 @@ class _Reader:
 
     def _add_stroke(self, columns: dict[str, Rows], counted_s: Rows) -> None:
         self.sample_count += len(counted_s)
-        check_counts(self.sample_count, len(self.strokes))
+        check_counts(self.sample_count)
         samples = np.zeros((len(counted_s), SAMPLE_COLUMNS))
         samples[:, X] = columns["X"] * self._unit_mm("X")
         samples[:, Y] = columns["Y"] * -self._unit_mm("Y")
@@ -165,7 +166,7 @@ class _Reader:
         for page, (_, samples) in zip(pages.tolist(), self.strokes, strict=True):
             samples[:, Y] += bottom_mm
             sheets.setdefault(page, Sheet([], [], size_mm)).ink.append(Stroke(samples))
-        return Document(list(sheets.values()), remarks)
+        return checked(list(sheets.values()), remarks)
 
     def _page_starts(self) -> list[int]:
         """Each box is written on the same patch of tablet. Without boxes, each top segment is."""

@@ -94,7 +94,7 @@ RNOTE = rnote(
 )
 
 
-def remarkable(*tools, visible=True, anchor_x=None):
+def remarkable(*tools, visible=True, anchor_x=None, software="3.14"):
     """A line of one inch for each tool, on a page with two typed paragraphs."""
     blocks = list(rmscene.simple_text_document("one\ntwo"))
     layer = [block.group for block in blocks if isinstance(block, rmscene.TreeNodeBlock)][-1]
@@ -110,7 +110,7 @@ def remarkable(*tools, visible=True, anchor_x=None):
         item = CrdtSequenceItem(CrdtId(1, 100 + number), CrdtId(0, 0), CrdtId(0, 0), 0, line)
         blocks.append(rmscene.SceneLineItemBlock(parent_id=layer.node_id, item=item))
     file = io.BytesIO()
-    rmscene.write_blocks(file, blocks)
+    rmscene.write_blocks(file, blocks, {"version": software})
     return file.getvalue()
 
 

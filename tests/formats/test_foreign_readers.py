@@ -161,6 +161,13 @@ def test_remarkable_lines_have_true_size_pressure_and_colour(read):
     assert "typed paragraphs (2), eraser paths (1)" in document.remarks[0]
 
 
+@pytest.mark.parametrize("software", ["3.0", "3.14"])
+def test_remarkable_points_of_both_layouts(read, software):
+    (sheet,) = read(".rm", remarkable(Pen.PENCIL_2, software=software)).sheets
+    assert_allclose(sheet.ink[0].samples[:, PRESSURE], [0.2, 1], atol=1e-6)
+    assert_allclose(sheet.looks[0].widths_mm, np.array([2, 4]) * 25.4 / 226)
+
+
 def test_remarkable_hidden_layer_is_counted(read):
     document = read(".rm", remarkable(Pen.PENCIL_2, visible=False))
     assert not strokes(document)
@@ -196,6 +203,9 @@ def test_the_users_unit_and_flip_are_obeyed(read, extension):
         (".unp", files.UNIPEN[:-5], "line 20: .PEN_DOWN is cut short"),
         (".unp", files.UNIPEN.replace(b"900", b"9OO"), "'9OO' is not a number"),
         (".unp", files.SVC, "looks like SVC"),
+        (".unp", files.UNIPEN.replace(b"X_DIM 1000", b"X_DIM 1e20"), "page of no size, or of over"),
+        (".svg", files.SVG.replace(b"2mm", b"1e999"), "width is not a number"),
+        (".rnote", rnote(rnote_shape(line={"start": [9**400, 0], "end": [0, 0]})), "damaged"),
         (".rnote", files.RNOTE[:-9], "cut short"),
         (".rnote", rnote(version="0.5.4"), "0.5.9 or older"),
         (".rnote", b"RNOTE-\xce\xa6\xce\x9b", "binary format"),

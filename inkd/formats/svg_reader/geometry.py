@@ -90,7 +90,7 @@ def subpaths_mm(data: str, matrix: Matrix) -> list[Rows]:
         raise ValueError(f"{stray[0]!r} is no part of a path")
     check_counts(strokes=data.count("M") + data.count("m"))
     pen = _Pen()
-    parse_path(_ARC_OR_PADDING.sub(lambda match: match[1] or "", data), pen)
+    parse_path(_ARC_OR_PADDING.sub(_unpadded, data), pen)
     linear = np.array([[matrix.a, matrix.b], [matrix.c, matrix.d]])
     shift = (matrix.e, matrix.f)
     paths, sample_count = [], 0
@@ -104,6 +104,13 @@ def subpaths_mm(data: str, matrix: Matrix) -> list[Rows]:
             sample_count += len(path)
             check_counts(sample_count)
     return paths
+
+
+def _unpadded(match: re.Match[str]) -> str:
+    arcs = match[1] or ""
+    # fontTools' time grows with the square of an unbroken run.
+    bounded(max(arcs.replace(",", " ").split(" "), key=len))
+    return arcs
 
 
 class _Pen:

@@ -8,6 +8,7 @@ import tinycss2
 from svgelements import Color
 
 from inkd.formats.safe_xml import local_name
+from inkd.formats.svg_reader.geometry import bounded
 from inkd_protocols.errors import InkError
 
 MAX_CSS_CHARACTERS = 1_000_000
@@ -30,7 +31,9 @@ class Styles:
         # Programs repeat one style attribute on every path.
         self._declared = cache(_declarations)
         css = "\n".join(e.text or "" for e in root.iter() if local_name(e.tag) == "style")
-        rules = tinycss2.parse_stylesheet(_bounded(css), skip_comments=True, skip_whitespace=True)
+        rules = tinycss2.parse_stylesheet(
+            _bounded_css(css), skip_comments=True, skip_whitespace=True
+        )
         for order, rule in enumerate(rules):
             if rule.type != "qualified-rule":
                 self.skipped_rules += rule.type == "at-rule" and rule.at_keyword != "font-face"
@@ -55,10 +58,10 @@ class Styles:
                 style |= {name: value for name, (_, value) in sorted(found)}
         if inline := element.get("style"):
             style |= self._declared(inline)
-        return {name: value for name, value in style.items() if value != "inherit"}
+        return {name: bounded(value) for name, value in style.items() if value != "inherit"}
 
 
-def _bounded(css: str) -> str:
+def _bounded_css(css: str) -> str:
     if len(css) > MAX_CSS_CHARACTERS:
         # Embedded fonts are what makes a style sheet long.
         css = re.sub(r"base64,[\w+/=]+", "", css)
@@ -70,7 +73,7 @@ def _bounded(css: str) -> str:
 def _declarations(css: str) -> Style:
     return {
         item.lower_name: tinycss2.serialize(item.value).strip()
-        for item in tinycss2.parse_blocks_contents(_bounded(css), skip_comments=True)
+        for item in tinycss2.parse_blocks_contents(_bounded_css(css), skip_comments=True)
         if item.type == "declaration" and item.lower_name in _PROPERTIES
     }
 

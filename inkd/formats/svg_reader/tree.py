@@ -10,10 +10,10 @@ import numpy as np
 from svgelements import Matrix
 
 from inkd.formats.document import BLACK, Document, Frame, Look, Sheet
-from inkd.formats.reading import check_counts, left_out, untimed_ink
+from inkd.formats.reading import check_counts, checked, left_out, untimed_ink
 from inkd.formats.safe_xml import local_name, parse_xml
 from inkd.formats.svg_reader import geometry
-from inkd.formats.svg_reader.geometry import MM_PER_PIXEL, Size, bounded, user_units
+from inkd.formats.svg_reader.geometry import MM_PER_PIXEL, Size, user_units
 from inkd.formats.svg_reader.style import INHERITED, Style, Styles, rgba, share
 from inkd_protocols.ink import InkError, Rows
 
@@ -67,7 +67,7 @@ class _Walk:
                 "read, and are not neatened. inkd writes lines that read back with --centre-lines"
             )
         sheet = Sheet(untimed_ink(self._paths), self._looks, size_mm)
-        return Document([sheet], remarks + left_out(self._omitted))
+        return checked([sheet], remarks + left_out(self._omitted))
 
     def _target(self, use: Element) -> Element | None:
         link = use.get("href") or use.get("{http://www.w3.org/1999/xlink}href", "")
@@ -95,7 +95,7 @@ class _Walk:
         own = self._styles.of(element, tag)
         to_mm = outer.to_mm
         if "transform" in own:
-            to_mm = Matrix(bounded(own["transform"])) * to_mm
+            to_mm = Matrix(own["transform"]) * to_mm
         style = outer.style | {name: own[name] for name in INHERITED & own.keys()}
         context = _Context(to_mm, outer.viewport, style, outer.opacity * share(own.get("opacity")))
         if own.get("display") == "none":
