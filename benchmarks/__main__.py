@@ -8,7 +8,16 @@ import click
 
 NAMES = (
     *("neatness", "evenness", "characters", "legibility", "faults", "stored_hand"),
-    *("wet_ink", "throughput", "latency", "idle", "hid_decoding", "outlines", "pictures"),
+    *(
+        "wet_ink",
+        "throughput",
+        "latency",
+        "idle",
+        "hid_decoding",
+        "crashes",
+        "outlines",
+        "pictures",
+    ),
     "foreign_files",
 )
 SHARED = Path(__file__).parents[2] / "shared"

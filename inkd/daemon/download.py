@@ -12,13 +12,13 @@ from datetime import date
 import msgpack
 from aiohttp import hdrs, web
 
+from inkd.daemon.download_child import REFUSED
 from inkd.daemon.journal_file import as_kept
 from inkd.formats.registry import ENCODERS
 from inkd.pipeline.station import Station
 from inkd.store.page import Page
 
 STROKES_PER_TURN = 64
-REFUSED = 3  # the child's exit status, with the reason on stdout
 
 
 class Downloads:

@@ -5,13 +5,13 @@ import sys
 
 import msgpack
 
-from inkd.daemon.download import REFUSED
 from inkd.formats.registry import encode_document
 from inkd.pipeline.kept_pages import document_of, midnight, written_since
 from inkd.store.journal import KeptStroke, open_journal
 from inkd_protocols.errors import InkError
 
-NICENESS = 15
+NICENESS = 5
+REFUSED = 3  # the exit status, with the reason on stdout
 
 
 def _draw() -> bytes:

@@ -271,7 +271,8 @@ class Journal:
             self._run("ATTACH ? AS old", (str(damaged),))
             try:
                 self._run("INSERT INTO pages SELECT * FROM old.pages")
-                for page, copy in itertools.product(self.numbers(), _COPIES):
+                pages = self._run("SELECT id FROM pages").fetchall()
+                for (page,), copy in itertools.product(pages, _COPIES):
                     with contextlib.suppress(sqlite3.DatabaseError):
                         self._run(copy, (page,))
                 self._run("UPDATE desk SET starts = (SELECT ifnull(max(start), 0) + 1 FROM shapes)")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inkd.store.eraser import REACH_MM, touched_strokes
-from inkd.store.notebook import MAX_PAGES, Notebook
+from inkd.store.notebook import CACHE_BYTES, MAX_PAGES, Notebook
 from inkd.store.page import Page, PageStroke
 from inkd_protocols.encoding import pack_rows
 
@@ -95,3 +95,14 @@ def test_the_oldest_pages_give_way_and_the_log_says_so(caplog):
     assert sum(page.size_bytes for page in notebook.pages.values()) <= 15_000
     assert first not in notebook.pages
     assert f"Page {first} no longer fits" in caplog.text
+
+
+def test_pages_that_the_journal_has_leave_memory_and_keep_their_places():
+    notebook = Notebook("run")
+    notebook.is_kept = lambda page: page.number != 2
+    for _ in range(10):
+        write(notebook.current, "a")
+        notebook.current.size_bytes = CACHE_BYTES
+        notebook.new_page()
+    assert [page.number for page in notebook.pages.values()] == [2, 10, 11]
+    assert notebook.number == len(notebook.numbers) == 11
