@@ -120,7 +120,7 @@ class MqttLink:
 
     def _next_batch(self, outbox: Outbox) -> list[Message]:
         batch = list(islice(iter(outbox.take_dry, None), IN_FLIGHT))
-        return batch or self._unconfirmed.oldest(IN_FLIGHT)
+        return batch or self._unconfirmed.oldest(IN_FLIGHT, self._station.notebook.numbers)
 
     async def _listen(self, client: aiomqtt.Client, outbox: Outbox) -> None:
         """Also the only way for an idle publisher to hear that the broker has gone."""

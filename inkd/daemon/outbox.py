@@ -103,9 +103,8 @@ class Outbox:
 
     def take_dry(self) -> Message | None:
         """Replies and status come last, so that a client has by then seen what they speak of."""
-        for message in self._snapshot:
-            if message["type"] != "stroke" or "stroke" in self._topics:
-                return message
+        if message := next(self._snapshot, None):
+            return message
         if self._changes:
             _, message = self._changes.popitem(last=False)
             if message is not _SNAPSHOT:
@@ -114,7 +113,10 @@ class Outbox:
                 self._drop_ink()
             self._awaits_hello = False
             self._snapshot = self._take_snapshot()
-            return next(self._snapshot)
+            hello = next(self._snapshot)
+            if "stroke" not in self._topics:
+                self._snapshot = iter([{"type": "synced", "count": 0}])
+            return hello
         if self._replies:
             return self._replies.popleft()
         status, self._status = self._status, None

@@ -5,6 +5,8 @@ A snapshot makes up for the current page only. These make up for pages that were
 
 import logging
 from collections import OrderedDict
+from collections.abc import Container
+from itertools import islice
 
 from inkd_protocols.messages import Message
 
@@ -37,8 +39,15 @@ class Unconfirmed:
                 if kept and kept.get("strokes", [kept])[0]["revision"] <= change["revision"]:
                     self._drop(change["stroke"])
 
-    def oldest(self, count: int) -> list[Message]:
-        return [change for _, change in zip(range(count), self._changes.values(), strict=False)]
+    def oldest(self, count: int, pages: Container[str]) -> list[Message]:
+        """Those of any other page are forgotten: it has been deleted."""
+        while changes := dict(islice(self._changes.items(), count)):
+            for stroke_id, change in changes.items():
+                if change["page"] not in pages:
+                    self._drop(stroke_id)
+            if kept := [change for change in changes.values() if change["page"] in pages]:
+                return kept
+        return []
 
     def report_losses(self, current_page: str) -> None:
         for page in self._given_up - {current_page}:

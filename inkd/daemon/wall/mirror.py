@@ -13,7 +13,7 @@ _NO_PAGE: Message = {"id": "", "width": 297.0, "height": 210.0}
 
 
 class Mirror:
-    """A snapshot of the page already shown is merged in, so that one cut short takes nothing away."""
+    """A snapshot of the page already shown is merged in, so one cut short takes nothing away."""
 
     def __init__(self) -> None:
         self.outboxes: set[Outbox] = set()

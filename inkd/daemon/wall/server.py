@@ -1,8 +1,8 @@
 """Serves the wall's page and its websocket, until it is told to stop."""
 
 import asyncio
-import gc
 import contextlib
+import gc
 import signal
 from pathlib import Path
 
