@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import Floats, Integers, kernel
+from inkd.kernel import Floats, Integers, kernel
 
 MAX_CELLS = 768
 CELL_TOKENS = 192

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import Integers, kernel
 from inkd.beautify.word import WrittenWord
+from inkd.kernel import Integers, kernel
 from inkd_protocols.ink import Rows
 
 STEP_UNITS = 0.15

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from inkd.beautify.curve import FAIRED
 from inkd.beautify.field import NEIGHBOURS
-from inkd.beautify.kernel import Integers, kernel
+from inkd.kernel import Integers, kernel
 from inkd_protocols.ink import Rows
 
 # Lines this close touch, at this size unit. Larger writing has a somewhat broader pen.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows
 
 STEP_UNITS = 0.5

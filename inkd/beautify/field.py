@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from inkd.beautify.kernel import Integers, kernel
+from inkd.kernel import Integers, kernel
 from inkd_protocols.ink import Rows
 
 KNIT_UNITS, KNIT_POINTS = 0.06, 6

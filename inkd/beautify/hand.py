@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from inkd.beautify import cells
-from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.matching import LONE_POINTS, match
 from inkd.beautify.means import CONFIDENCE, Trust, blend, mean_moves, weigh_fellows
 from inkd.beautify.tokens import (
@@ -22,6 +21,7 @@ from inkd.beautify.tokens import (
     spread_middles,
     token_kind,
 )
+from inkd.kernel import Floats, Integers
 from inkd_protocols.ink import Rows
 
 # Some 3,000 words. The oldest give way.

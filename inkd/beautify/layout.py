@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
 from inkd.beautify.scale import WritingScale
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows, X, Y
 
 # In heights of tall writing.

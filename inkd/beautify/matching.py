@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import Floats, Integers, kernel
 from inkd.beautify.tokens import AIR_WEIGHT, DOWN, PX, PY, RADIUS, TX, TY, UNIT
+from inkd.kernel import Floats, Integers, kernel
 
 # Alignment. A candidate may run ahead or behind within a band this wide.
 BAND = 16

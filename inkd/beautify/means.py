@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import Floats, Integers, kernel
 from inkd.beautify.matching import Matches
 from inkd.beautify.tokens import AIR_WEIGHT, DOWN, PX, PY, RADIUS
+from inkd.kernel import Floats, Integers, kernel
 from inkd_protocols.ink import Rows
 
 # A token with less ink than this many points shows less, so its fellows must be closer.

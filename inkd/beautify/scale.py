@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows, X, Y
 
 RUNS_KEPT = 300

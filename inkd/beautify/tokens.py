@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import Floats, Integers, kernel
+from inkd.kernel import Floats, Integers, kernel
 from inkd_protocols.ink import Rows
 
 # A track has a column for each point, and these rows: position, tangent, pen state, size unit.

@@ -8,9 +8,9 @@ from inkd.beautify.contact import hold_contacts
 from inkd.beautify.curve import FAIRED, Curve, fair_curve
 from inkd.beautify.field import carry_dots, displace, follow_settled, keep_spaces, knit
 from inkd.beautify.hand import UNMATCHED, Hand
-from inkd.beautify.kernel import Floats, Integers
 from inkd.beautify.layout import Box, measure
 from inkd.beautify.tokens import lay_track
+from inkd.kernel import Floats, Integers
 from inkd_protocols.ink import Rows
 
 # Writing with no gaps is cut into words of about this many points.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows, X, Y
 
 # The rows of a warp's knots: each one's x, the written baseline there, and that baseline's move.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
 from inkd.beautify.levelling.text.traces import IS_TOP, POINTS_PER_HEIGHT, WEIGHT
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows, X, Y
 
 STEP = 0.07

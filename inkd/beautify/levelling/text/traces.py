@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.beautify.kernel import kernel
 from inkd.beautify.layout import Box, measure
 from inkd.beautify.levelling.warp import Warp, warped
+from inkd.kernel import kernel
 from inkd_protocols.ink import Rows, X, Y
 
 POINTS_PER_HEIGHT = 7
