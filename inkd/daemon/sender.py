@@ -22,6 +22,8 @@ MESSAGES_PER_TURN = 8
 MESSAGES_AT_ONCE = 2
 # The time that strokes may spend queued on the way, which is what they cost wet ink.
 QUEUEING_S = 0.01
+# One late pong is more likely a busy client, or Wi-Fi, than a queue.
+ROUND_TRIPS_JUDGED = 4
 LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES = 2 << 10, 1 << 20
 # Ordinary writing stays below this rate, and needs no pings.
 FREE_BYTES_S = 32 << 10
@@ -67,6 +69,7 @@ class Window:
         self._sent_at = 0.0
         self._pings: deque[tuple[float, float]] = deque()  # when, and the bytes before it
         self._shortest_s = math.inf
+        self._round_trips_s: deque[float] = deque(maxlen=ROUND_TRIPS_JUDGED)
 
     @property
     def has_heard(self) -> bool:
@@ -93,7 +96,8 @@ class Window:
         if not self._pings:
             return
         was_full = not self.is_open(now)
-        round_trip_s = now - self._pings.popleft()[0]
+        self._round_trips_s.append(now - self._pings.popleft()[0])
+        round_trip_s = min(self._round_trips_s)
         self._shortest_s = min(self._shortest_s, round_trip_s)
         if round_trip_s > self._shortest_s + QUEUEING_S:
             self._size = max(0.8 * self._size, LEAST_WINDOW_BYTES)

@@ -18,9 +18,21 @@ from tests.listening import line
 from tests.stations import Bench
 
 FIELDS = {
-    **{"run": "r", "seq": 1, "page": "p", "stroke": "s", "color": "#000000ff", "online": True},
-    **{"points": bytes(28), "tail": b"", "start": 0, "order": 0, "revision": 1, "final": True},
-    **{"count": 0, "strokes": [{"stroke": "s", "revision": 2}], "changes": 0},
+    "run": "r",
+    "seq": 1,
+    "page": "p",
+    "stroke": "s",
+    "color": "#000000ff",
+    "online": True,
+    "points": bytes(28),
+    "tail": b"",
+    "start": 0,
+    "order": 0,
+    "revision": 1,
+    "final": True,
+    "count": 0,
+    "strokes": [{"stroke": "s", "revision": 2}],
+    "changes": 0,
 }
 PAGE = {"id": "p", "width": 297, "height": 210}
 
