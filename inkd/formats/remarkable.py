@@ -70,7 +70,7 @@ def decode(data: bytes, frame: Frame) -> Document:
         )
     if len(data) > MAX_PAGE_BYTES:
         raise InkError(f"is over the limit of {MAX_PAGE_BYTES // 10**6} MB for a reMarkable page")
-    tree = SceneTree()
+    tree = SceneTree()  # type: ignore[no-untyped-call]
     omitted: Counter[str] = Counter()
     try:
         blocks, points_by_line = read_blocks(data)
