@@ -98,7 +98,7 @@ def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> Non
     if not as_json:
         click.echo("\n".join(_lines(whereabouts, tokens, watch_only)))
         return
-    facts = {}
+    facts: dict[str, str] = {}
     for role in ROLES[:1] if watch_only else ROLES:
         token = getattr(tokens, role)
         facts |= {role: _link(whereabouts.shared_at[0], token), f"{role}_token": token}
