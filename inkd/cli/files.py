@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _file_options(command: Callback) -> Callback:
-    options = [
+    options: list[Callable[[Callback], Callback]] = [
         click.argument("files", metavar="FILE...", nargs=-1, required=True),
         click.option(
             "-o",

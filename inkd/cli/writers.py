@@ -74,7 +74,7 @@ def learn(
         document = read_document(source, Frame(unit_mm, flip_y))
         try:
             if not (words := words_on(document.sheets)):
-                raise InkError("has no handwriting to learn")
+                raise InkError("; ".join(["has no handwriting to learn", *document.remarks]))
             new = store.add(name, words)
         except InkError as error:
             raise InkError(f"{source}: {error}") from None

@@ -107,7 +107,10 @@ async def open_sources(specs: list[str], speed: float) -> list[Source]:
                 if not any(isinstance(source, Auto) for source in sources):
                     sources.append(Auto(named=specs))
             case ["replay", path] if path:
-                sources.append(Replay(formats.read(path), speed))
+                ink = formats.read(path)
+                for remark in ink.remarks:
+                    log.warning("%s: %s", path, remark)
+                sources.append(Replay(ink, speed))
             case ["evdev" | "hid" | "isdv4" | "wacom4", path] if path:
                 if all(source.name != spec for source in sources):
                     sources.append(NamedTablet(spec, await open_tablet(spec)))
