@@ -5,11 +5,11 @@ Every daemon restores the last one's page. Some kills fall in its start, and som
 
 import asyncio
 import contextlib
+import multiprocessing
 import os
 import random
 import signal
 import sqlite3
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,11 +17,14 @@ from unittest.mock import patch
 
 import numpy as np
 
+from inkd.cli.main import inkd
 from inkd.pipeline.synthetic import write_text
 from inkd.store.journal import journal_path, open_journal
 from inkd_protocols.client import connect
 
-INKD = str(Path(sys.executable).with_name("inkd"))
+# Each daemon is forked with its imports done, which would be most of a round's cost.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["inkd.cli.main", "inkd.daemon.daemon", "benchmarks.crashes"])
 GRACE_S = 0.1
 WRITING_S = (0.1, 0.45)
 LIFT_S = 0.008
@@ -43,25 +46,24 @@ async def crash_rounds(rounds: int) -> dict[str, object]:
 
     for number in range(rounds):
         began_at = time.monotonic()
-        daemon = await asyncio.create_subprocess_exec(
-            *(INKD, "run", "--source", "none", "--port", "0", "--config", os.devnull),
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-        )
+        output, daemon_output = _FORKS.Pipe(duplex=False)
+        daemon = _FORKS.Process(target=_run_daemon, args=[daemon_output, dict(os.environ)])
+        daemon.start()
+        daemon_output.close()
         sent: list[tuple[float, np.ndarray]] = []
         try:
             if number % 10 == 9:
-                await asyncio.sleep(dice.uniform(0.85, 1.05) * start_s)
+                await asyncio.sleep(dice.random() * start_s)
             else:
-                address = (await daemon.stdout.readline()).decode().strip()
+                address = os.read(output.fileno(), 1000).decode().split()[0]
                 start_s = time.monotonic() - began_at
                 async with connect(address, topics=["stroke"]) as client:
                     while not client.page.synced:
                         await client.receive()
                     for stroke in client.page.strokes:
                         fallen_revisions += stroke["revision"] <= revisions.get(stroke["stroke"], 0)
-                    # One round in twenty waits for the neatener, so that it dies amid revisions.
-                    if number % 20 == 15:
+                    # A few rounds wait for the neatener, so as to die amid revisions.
+                    if number % 50 == 15:
                         await _until_neatening(address)
                     writing = asyncio.create_task(_write(client, ink, dice, written, sent, pages))
                     await asyncio.sleep(dice.uniform(*WRITING_S))
@@ -71,9 +73,10 @@ async def crash_rounds(rounds: int) -> dict[str, object]:
                         await writing
                     revisions = {s["stroke"]: s["revision"] for s in client.page.strokes}
         finally:
-            if daemon.returncode is None:
+            if daemon.is_alive():
                 _kill(daemon.pid)
-            await daemon.wait()
+            daemon.join()
+            output.close()
         written += len(sent) + 1
         found = _stored(pages)
         for ended_at, samples in sent:
@@ -98,6 +101,13 @@ async def crash_rounds(rounds: int) -> dict[str, object]:
         "oldest_loss_ms": round(1000 * max(lost_ages_s, default=0), 1),
         "revisions_that_did_not_rise": fallen_revisions,
     }
+
+
+def _run_daemon(output, environment: dict[str, str]) -> None:
+    os.environ.update(environment)
+    os.dup2(output.fileno(), 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    inkd(["run", "--source", "none", "--port", "0", "--config", os.devnull])
 
 
 def _kill(pid: int) -> None:

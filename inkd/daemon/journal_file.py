@@ -1,10 +1,12 @@
-"""The daemon's hold on the journal. All of this blocks, so it runs in threads of its own."""
+"""The daemon's hold on the journal. `JournalFile` blocks, and so has a thread of its own."""
 
+import asyncio
 import shutil
 import time
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from inkd.pipeline.live_pen import published_points
 from inkd.store.journal import Batch, Desk, Journal, KeptStroke, journal_path, open_journal
@@ -15,6 +17,9 @@ from inkd_protocols.messages import StrokeHeading
 BUSY_S = 1.0
 # A larger journal would hold up the start. Its damage shows when that part is used.
 CHECKED_BYTES = 32 << 20
+ROWS_PER_TURN = 8
+
+Row = TypeVar("Row")
 
 
 class Contents(NamedTuple):
@@ -71,29 +76,42 @@ class JournalFile:
             return None
 
 
-def read_page(page_id: str, number: int, start: int) -> tuple[Page, int]:
+async def read_page(page_id: str, number: int, start: int) -> tuple[Page, int]:
     """With every stroke final, and how many were too damaged to read.
 
-    Each row is dealt with as it comes, since SQLite lets go of the GIL between rows.
+    It is built on the loop, in turns: a thread that did so would keep the GIL from wet ink.
     """
+
+    def read() -> tuple[list[KeptStroke], list[tuple[str, list[str]]], int]:
+        with open_journal(BUSY_S) as journal:
+            strokes = list(journal.strokes(page_id, start))
+            return strokes, list(journal.steps(page_id)), journal.unsound
+
+    rows, steps, unsound = await asyncio.to_thread(read)
     page, unended = Page(page_id, number), []
-    with open_journal(BUSY_S) as journal:
-        for kept in journal.strokes(page_id, start):
-            stroke = _on_page(kept)
-            if kept.order is None:
-                unended.append(stroke)
-                continue
-            page.lay(stroke)
-            if not stroke.final:
-                page.revise(stroke, stroke.points, final=True)
-        for kind, ids in journal.steps(page_id):
-            strokes = [page.strokes[key] for key in ids if key in page.strokes]
-            if strokes or not ids:
-                page.retrace(kind, strokes)
+    async for kept in _in_turns(rows):
+        stroke = _on_page(kept)
+        if kept.order is None:
+            unended.append(stroke)
+            continue
+        page.lay(stroke)
+        if not stroke.final:
+            page.revise(stroke, stroke.points, final=True)
+    async for kind, ids in _in_turns(steps):
+        strokes = [page.strokes[key] for key in ids if key in page.strokes]
+        if strokes or not ids:
+            page.retrace(kind, strokes)
     for stroke in unended:
         stroke.order, stroke.final = page.next_order, True
         page.add(stroke)
-    return page, journal.unsound
+    return page, unsound
+
+
+async def _in_turns(rows: list[Row]) -> AsyncIterator[Row]:
+    for number, row in enumerate(rows, 1):
+        yield row
+        if number % ROWS_PER_TURN == 0:
+            await asyncio.sleep(0)
 
 
 def as_kept(stroke: PageStroke) -> KeptStroke:

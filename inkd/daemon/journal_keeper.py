@@ -155,9 +155,7 @@ class JournalKeeper:
         if (page_id := notebook.wanted) is None:
             return
         try:
-            page, unsound = await asyncio.to_thread(
-                read_page, page_id, notebook.numbers[page_id], self._start
-            )
+            page, unsound = await read_page(page_id, notebook.numbers[page_id], self._start)
         except StoreError as error:
             self._loss = f"Page {page_id} could not be read: {error}"
             self._damage = error if isinstance(error, Damaged) else None

@@ -175,7 +175,7 @@ class Journal:
                 self.unsound += 1
         for rows in unended.values():
             samples, points = (b"".join(row[column] for row in rows) for column in (-2, -1))
-            fields = (*rows[0][:-2], None, samples, points, REVISION_LEAP * start)
+            fields: Any = (*rows[0][:-2], None, samples, points, REVISION_LEAP * start)
             yield KeptStroke(*fields)
 
     def steps(self, page: str) -> Iterator[tuple[str, list[str]]]:
