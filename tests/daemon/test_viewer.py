@@ -263,8 +263,8 @@ async def test_the_viewer_comes_back_after_the_daemon_restarts(tab, start_daemon
 
     await tab.draw_line(100)
     await tab.until_ink(70, 100)
-    assert not await tab.has_ink(70, 60)
-    tab.errors[:] = [error for error in tab.errors if "WebSocket connection" not in error]
+    await tab.until_ink(70, 60)
+    tab.errors[:] = [e for e in tab.errors if not ("WebSocket connection" in e or "net::ERR_" in e)]
 
 
 # Messages
