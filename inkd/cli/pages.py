@@ -13,7 +13,8 @@ from inkd.cli.service import point_to_service_state
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
-    from inkd.store.journal import Journal, ListedPage
+    from inkd.store.journal import Journal
+    from inkd.store.kept import ListedPage
 
 
 def _moment(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -140,7 +141,8 @@ def _journal() -> "Iterator[Journal]":
 
 
 def _recent(every: "list[ListedPage]", today: bool, since: float | None) -> "list[ListedPage]":
-    from inkd.pipeline.kept_pages import midnight, written_since
+    from inkd.pipeline.kept_pages import written_since
+    from inkd.store.journal import midnight
 
     every = written_since(every, midnight()) if today else every
     return every if since is None else written_since(every, since)

@@ -6,8 +6,9 @@ import sys
 import msgpack
 
 from inkd.formats.registry import encode_document
-from inkd.pipeline.kept_pages import document_of, midnight, written_since
-from inkd.store.journal import KeptStroke, open_journal
+from inkd.pipeline.kept_pages import document_of, written_since
+from inkd.store.journal import midnight, open_journal
+from inkd.store.kept import KeptStroke
 from inkd_protocols.errors import InkError
 
 NICENESS = 5

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from inkd.pipeline.live_pen import published_points
-from inkd.store.journal import Batch, Desk, Journal, KeptStroke, journal_path, open_journal
+from inkd.store.journal import Journal, journal_path, open_journal
+from inkd.store.kept import Batch, Desk, KeptStroke
 from inkd.store.page import Page, PageStroke
 from inkd.store.state import Damaged, store_errors
 from inkd_protocols.messages import StrokeHeading

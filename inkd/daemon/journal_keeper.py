@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from inkd.daemon.journal_file import JournalFile, as_kept, heading_fields, read_page
 from inkd.daemon.neatening_process import NeateningProcess
 from inkd.pipeline.station import Station
-from inkd.store.journal import Batch, Desk, KeptStroke
+from inkd.store.kept import Batch, Desk, KeptStroke
 from inkd.store.page import Page
 from inkd.store.state import Damaged, DiskFull, StoreError, TooNew, sole_daemon
 from inkd.store.writers import Writers

@@ -8,7 +8,8 @@ from collections import OrderedDict
 
 from inkd.daemon.hand_keeper import HandKeeper
 from inkd.pipeline.neatener import Neatener, Revision
-from inkd.store.journal import KeptStroke, open_journal
+from inkd.store.journal import open_journal
+from inkd.store.kept import KeptStroke
 from inkd.store.state import StoreError
 
 STROKES_PER_SLICE = 8

@@ -4,22 +4,17 @@ import colorsys
 import functools
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
 
 import numpy as np
 
 from inkd.formats.document import Document, Look, Sheet
-from inkd.store.journal import KeptStroke, ListedPage
+from inkd.store.kept import KeptStroke, ListedPage
 from inkd_protocols.encoding import unpack_rows
 from inkd_protocols.ink import SAMPLE_COLUMNS, WIDTH, InkError, Stroke, T
 
 # WCAG's least contrast for text, 4.5 to 1, against white.
 _MOST_LUMINANCE = 1.05 / 4.5 - 0.05
 _LEAST_OPACITY = 0.6
-
-
-def midnight() -> float:
-    return datetime.combine(date.today(), datetime.min.time()).timestamp()
 
 
 def written_since(pages: Iterable[ListedPage], unix_time: float) -> list[ListedPage]:

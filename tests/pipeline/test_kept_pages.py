@@ -3,7 +3,7 @@ import pytest
 from inkd.pipeline.kept_pages import document_of, legible, named
 from inkd.pipeline.live_pen import published_points
 from inkd.pipeline.settings import PALETTE
-from inkd.store.journal import KeptStroke, ListedPage
+from inkd.store.kept import KeptStroke, ListedPage
 from inkd_protocols.errors import InkError
 from tests.listening import line
 
