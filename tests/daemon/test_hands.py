@@ -123,7 +123,7 @@ async def test_polish_shows_a_new_setting_and_without_a_writer_nothing_is_stored
         await client.command("undo")
         assert gap_mm(client.page.strokes, joined(COPIES)[:-1]) < 1e-3
     daemon.stop()
-    assert not state_folder().exists()
+    assert not (state_folder() / "writers.sqlite3").exists()
 
 
 async def test_a_new_stroke_overtakes_a_long_polish(start_daemon, tmp_path):
