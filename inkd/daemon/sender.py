@@ -25,6 +25,8 @@ QUEUEING_S = 0.01
 # One late pong is more likely a busy client, or Wi-Fi, than a queue.
 ROUND_TRIPS_JUDGED = 4
 LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES = 2 << 10, 1 << 20
+# With fewer, strokes go in bursts, which queue even on a link that is mostly idle.
+PINGS_PER_WINDOW = 16
 # Ordinary writing stays below this rate, and needs no pings.
 FREE_BYTES_S = 32 << 10
 # A client that has never answered a ping is waited for this long, and then not paced.
@@ -76,7 +78,8 @@ class Window:
         return self._shortest_s < math.inf
 
     def is_open(self, now: float) -> bool:
-        if self._pings and not self.has_heard and now >= self._pings[0][0] + FIRST_PONG_S:
+        # With no ping out, nothing would come to open it.
+        if not self._pings or (not self.has_heard and now >= self._pings[0][0] + FIRST_PONG_S):
             return True
         return self._unpinged + sum(size for _, size in self._pings) < self._size
 
@@ -86,7 +89,7 @@ class Window:
             return False
         self._unpinged = size + max(self._unpinged - FREE_BYTES_S * (now - self._sent_at), 0)
         self._sent_at = now
-        if self._unpinged < self._size / 2:
+        if self._unpinged < max(self._size / PINGS_PER_WINDOW, LEAST_WINDOW_BYTES / 2):
             return False
         self._pings.append((now, self._unpinged))
         self._unpinged = 0
@@ -96,13 +99,14 @@ class Window:
         if not self._pings:
             return
         was_full = not self.is_open(now)
-        self._round_trips_s.append(now - self._pings.popleft()[0])
+        pinged_at, read_bytes = self._pings.popleft()
+        self._round_trips_s.append(now - pinged_at)
         round_trip_s = min(self._round_trips_s)
         self._shortest_s = min(self._shortest_s, round_trip_s)
         if round_trip_s > self._shortest_s + QUEUEING_S:
-            self._size = max(0.8 * self._size, LEAST_WINDOW_BYTES)
+            self._size = max(self._size - read_bytes / 4, LEAST_WINDOW_BYTES)
         elif was_full:
-            self._size = min(1.25 * self._size, MOST_WINDOW_BYTES)
+            self._size = min(self._size + min(read_bytes, self._size) / 2, MOST_WINDOW_BYTES)
 
 
 class Sender:
@@ -113,7 +117,8 @@ class Sender:
         self._opcode = opcode
         self._turns = turns
         self._window = Window()
-        self._allowance = MESSAGES_AT_ONCE
+        # The first message begins a snapshot, which is work, and viewers often come all at once.
+        self._allowance = 0
         self._ready = asyncio.Event()
         self.wake = self._ready.set
 

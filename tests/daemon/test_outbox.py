@@ -104,3 +104,19 @@ def test_dropped_ink_is_counted_and_no_stroke_is_lost_with_it():
         pen.lift()
     assert len(of_type(bench.drain(), "stroke")) == count
     assert bench.hub.drops == {"ink": 10, "overflows": 0}
+
+
+def test_wet_ink_waits_for_no_large_snapshot():
+    bench = Bench()
+    pen = bench.station.add_pen("a")
+    for _ in range(2 * outbox.MAX_CHANGES_BEFORE_HELLO):
+        pen.touch(line(count=2).tolist())
+        pen.lift()
+    assert [bench.take()["type"] for _ in range(2)] == ["hello", "ink"]
+    list(iter(bench.outbox.take_wet, None))
+    bench.outbox.resync()
+    pen.touch(line().tolist())
+    assert bench.take()["type"] == "ink"
+    bench.station.new_page()
+    pen.touch(line().tolist())
+    assert [bench.take()["type"] for _ in range(2)] == ["hello", "ink"]
