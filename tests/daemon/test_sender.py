@@ -23,7 +23,7 @@ def test_a_link_is_kept_busy_and_its_queue_short(bytes_s, round_trip_s):
             if window.needs_ping(STROKE_BYTES, now):
                 pongs.append(free_at + round_trip_s)
     assert sent_bytes > 0.6 * 20 * bytes_s
-    assert longest_wait_s < 0.05 + round_trip_s
+    assert longest_wait_s < 5 * STROKE_BYTES / bytes_s + round_trip_s
 
 
 def test_a_client_that_never_answers_is_not_held_up():
