@@ -161,6 +161,9 @@ def test_what_waits_for_the_broker_is_bounded(caplog):
 
 
 async def test_losing_the_broker_while_saying_goodbye_logs_no_fault(broker, caplog):
+    # A captured record of paho's would keep the client from being collected.
+    caplog.set_level("CRITICAL", "mqtt")
+    caplog.set_level("ERROR", "asyncio")
     light = LightStation("desk", broker.url)
     await next_of(await broker.subscribe(), "status")
     broker.process.send_signal(signal.SIGSTOP)
