@@ -87,7 +87,7 @@ class Station:
 
     def snapshot(self) -> Iterator[Message]:
         page = self.notebook.current
-        strokes = page.snapshot()
+        strokes = list(page.strokes.values())
         yield Hello(
             type="hello",
             protocol=PROTOCOL,
