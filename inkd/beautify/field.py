@@ -8,7 +8,7 @@ from inkd.kernel import Integers, kernel
 from inkd_protocols.ink import Rows
 
 KNIT_UNITS, KNIT_POINTS = 0.06, 6
-DOT_UNITS = 0.45
+DOT_UNITS, COMMA_UNITS = 0.45, 0.7
 # A gap this wide may be a space, and can lose only this share of itself.
 SPACE_UNITS, SPACE_LOSS = 0.5, 0.2
 # A late stroke follows the settled ink that lies within about this distance.
@@ -45,14 +45,16 @@ def follow_settled(points: Rows, moves: Rows, settled: Rows, unit_mm: float) -> 
 
 @kernel
 def carry_dots(points: Rows, ends: Integers, moves: Rows, settled: int, unit_mm: float) -> None:
-    """A dot moves whole, and with the nearest ink of a larger stroke."""
+    """A dot or a comma moves whole, and with the nearest ink of a larger stroke."""
     is_dot, first = np.empty(len(points), np.bool_), 0
     for end in ends:
-        extent_mm = 0.0
+        extent_mm = dx = dy = 0.0
         for point in range(first, end):
             dx, dy = points[point, 0] - points[first, 0], points[point, 1] - points[first, 1]
             extent_mm = max(extent_mm, math.sqrt(dx * dx + dy * dy))
-        is_dot[first:end], first = extent_mm < DOT_UNITS * unit_mm, end
+        is_upright = abs(dy) > abs(dx)
+        is_dot[first:end] = extent_mm < (COMMA_UNITS if is_upright else DOT_UNITS) * unit_mm
+        first = end
     for stroke, end in enumerate(ends):
         first = ends[stroke - 1] if stroke else 0
         if first < settled or not is_dot[first]:

@@ -36,6 +36,7 @@ WORD_TRUST = Trust(
     bests=2.4,
     whole_word=0.7,
     local=2.1,
+    other_letter=0.28,
     own_weight=0.5,
     stitches=20,
 )
@@ -48,6 +49,7 @@ LETTER_TRUST = Trust(
     bests=2.0,
     whole_word=0.0,
     local=1.7,
+    other_letter=0.3,
     own_weight=0.5,
     stitches=1,
 )

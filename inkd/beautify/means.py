@@ -27,6 +27,7 @@ class Trust(NamedTuple):
     bests: float  # and at most this many times the token's own best distance
     whole_word: float  # the share that it grows by for a fellow that fits all along the word
     local: float  # a fellow loses its say where its misfit is this many reaches
+    other_letter: float  # or this much, unless it fits all along the word
     own_weight: float
     stitches: int  # rounds of blending; after the first, means slide to agree
 
@@ -41,7 +42,7 @@ def weigh_fellows(
     reach: float,
     trust: Trust,
 ) -> tuple[Floats, Floats]:
-    """Each fellow's weight, and each token's reach. `words` numbers the fellows' words from 0."""
+    """Each fellow's weight and local reach. `words` numbers the fellows' words from 0."""
     tokens, fellows = distances.shape
     fits = np.zeros(words.max() + 1)
     for token in range(tokens):
@@ -50,20 +51,22 @@ def weigh_fellows(
             fits[words[token, fellow]] += fit
     bonus = trust.whole_word * min(1.0, (track[DOWN].sum() / _WHOLE_WORD_POINTS) ** 2)
 
-    weights, reaches = np.zeros((tokens, fellows), np.float32), np.empty(tokens, np.float32)
+    weights, local_reaches = np.zeros_like(distances), np.empty_like(distances)
     for token in range(tokens):
         down, evidence = track[DOWN, middles[token] - len(window) // 2 :], 0.0
         for i in range(len(window)):
             evidence += window[i] * max(down[i], AIR_WEIGHT)
-        reaches[token] = min(
+        token_reach = min(
             reach * (evidence / _FULL_EVIDENCE) ** 0.2, trust.bests * distances[token].min() + 0.01
         )
         for fellow in range(fellows):
-            own_reach = reaches[token] * (1 + bonus * min(fits[words[token, fellow]], 1.0))
-            remoteness = distances[token, fellow] / own_reach
+            wholeness = min(fits[words[token, fellow]], 1.0)
+            remoteness = distances[token, fellow] / (token_reach * (1 + bonus * wholeness))
+            other_letter = trust.other_letter * (1 + 2 * bonus * wholeness**2)
+            local_reaches[token, fellow] = min(trust.local * token_reach, other_letter)
             if remoteness < 1.25:
                 weights[token, fellow] = math.exp(-(remoteness**8))
-    return weights, reaches
+    return weights, local_reaches
 
 
 @kernel
@@ -74,7 +77,7 @@ def mean_moves(
     window: Floats,
     matches: Matches,
     weights: Floats,
-    reaches: Floats,
+    local_reaches: Floats,
     trust: Trust,
 ) -> Floats:
     """For each token, rows of its points' moves toward the mean, and of the confidence in them."""
@@ -92,7 +95,7 @@ def mean_moves(
             total += weight
             mean_size += weight * matches.sizes[token, fellow]
             offsets = matches.offsets[token, fellow]
-            _local_says(offsets[_MISFIT], trust.local * reaches[token], says)
+            _local_says(offsets[_MISFIT], local_reaches[token, fellow], says)
             for i in range(size):
                 totals[i] += weight * says[i]
                 move[PX, i] += weight * says[i] * offsets[PX, i]

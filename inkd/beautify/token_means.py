@@ -1,11 +1,13 @@
 """Token means over a stream of strokes: words are gathered, neatened, settled and learned."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from inkd.beautify.field import SPACE_LOSS
 from inkd.beautify.hand import Hand
-from inkd.beautify.layout import WordGaps, is_drawing, measure, touches
+from inkd.beautify.layout import Box, WordGaps, is_drawing, measure, touches
 from inkd.beautify.scale import WritingScale
 from inkd.beautify.word import Word, WrittenWord, rewritten
 from inkd_protocols.ink import Rows
@@ -13,6 +15,8 @@ from inkd_protocols.ink import Rows
 TOUCH_UNITS = 0.3
 # Ink no larger than this, by itself, is a tap: no model for anything.
 TAP_UNITS = 0.3
+# A space this wide can afford to narrow.
+SAFE_SPACE_UNITS = 1.0
 # A word's own unit may be an early guess. Within this ratio, the present one is better.
 SAME_SIZE = 1.5
 
@@ -59,7 +63,8 @@ class TokenMeans:
         word = self._words.get(pen)
         if word is None or not self._gaps.continues(word.box, box, unit_mm) or word.is_full:
             revisions += self.release(pen)
-            word = self._words[pen] = Word(box)
+            leftmost_mm = _leftmost_mm(word, box, unit_mm) if word else -math.inf
+            word = self._words[pen] = Word(box, leftmost_mm=leftmost_mm)
         self._scale.note_writing(samples, box.height)
         word.add(stroke_id, samples, box, self._scale.unit_mm)
         return revisions
@@ -122,3 +127,11 @@ class TokenMeans:
         for stroke_id in erased.intersection(self._learned):
             self.hand.forget(self._learned[stroke_id])
         return revisions
+
+
+def _leftmost_mm(before: Word, stroke: Box, unit_mm: float) -> float:
+    """Two words that both grow toward their means must keep a space between them."""
+    gap_mm = stroke.left - before.box.right
+    if gap_mm <= 0:
+        return -math.inf
+    return before.right_mm + min((1 - SPACE_LOSS) * gap_mm, SAFE_SPACE_UNITS * unit_mm)

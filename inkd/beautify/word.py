@@ -1,5 +1,6 @@
 """A word as it is written, and its strokes moved toward the means of their tokens."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,15 @@ class WrittenWord(NamedTuple):
     stroke_ids: list[str]
     strokes: list[Rows]
     unit_mm: float
+    leftmost_mm: float = -math.inf
 
 
 class Word:
-    def __init__(self, box: Box, own_place: int = -1) -> None:
+    def __init__(self, box: Box, own_place: int = -1, leftmost_mm: float = -math.inf) -> None:
+        """Left of `leftmost_mm`, the word would crowd the one before."""
         self.box = box
+        self.right_mm = box.right  # once neat
+        self._leftmost_mm = leftmost_mm
         self._own_place = own_place
         self.stroke_ids: list[str] = []
         self.settled = 0  # strokes that are final
@@ -53,7 +58,7 @@ class Word:
 
     @property
     def written(self) -> WrittenWord:
-        return WrittenWord(self.stroke_ids, self._raw, self._unit_mm)
+        return WrittenWord(self.stroke_ids, self._raw, self._unit_mm, self._leftmost_mm)
 
     @property
     def track(self) -> Floats:
@@ -65,6 +70,7 @@ class Word:
         self.box = self.box.joined(box)
         self.stroke_ids.append(stroke_id)
         self._raw.append(samples)
+        self.right_mm = self.box.right
         if unit_mm != self._unit_mm and not self.settled:
             self._unit_mm, self._curves, self._points = unit_mm, [], 0
         for raw in self._raw[len(self._curves) :]:
@@ -106,6 +112,11 @@ class Word:
         keep_spaces(points, ends, self._moves, settled, self._unit_mm)
         carry_dots(points, ends, self._moves, settled, self._unit_mm)
         hold_contacts(points, ends, self._moves, settled, self._unit_mm)
+        across_mm = points[:, 0] + self._moves[:, 0]
+        crowding_mm = min(max(self._leftmost_mm - across_mm.min(), 0.0), longest_mm)
+        if not settled:
+            self._moves[:, 0] += crowding_mm
+        self.right_mm = across_mm.max() + crowding_mm
         strokes = zip(self._curves[self.settled :], ends[self.settled :].tolist(), strict=True)
         return [
             displace(samples, faired, places, self._moves[end - len(own) : end], share)
@@ -115,7 +126,7 @@ class Word:
 
 def rewritten(written: WrittenWord, unit_mm: float, own_place: int = -1) -> Word:
     boxes = [measure(samples)[0] for samples in written.strokes]
-    word = Word(boxes[0], own_place)
+    word = Word(boxes[0], own_place, written.leftmost_mm)
     for stroke_id, samples, box in zip(written.stroke_ids, written.strokes, boxes, strict=True):
         word.add(stroke_id, samples, box, unit_mm)
     return word

@@ -218,3 +218,9 @@ def test_words_written_close_together_keep_their_space():
 def test_each_line_of_a_list_is_a_word():
     items = ["happy", "little", "puppy", "black", "gypsy", "little", "happy", "kettle"]
     assert len(words_in(write_text("\n".join(items)))) == len(items)
+
+
+def test_a_comma_is_not_averaged_with_full_stops():
+    ink = write_text("word. " * 12 + "word,", sloppiness=0.5)
+    heights_mm = [np.ptp(path_of(own[-1]).imag) for own in (ink, neaten(ink))]
+    assert heights_mm[1] > 0.85 * heights_mm[0]

@@ -117,7 +117,7 @@ def spaced(word: Word, before: Word, warp: Warp, habit: Habit, strength: float) 
 
 def easing_mm(warp: Warp, strength: float) -> Rows:
     """For each knot, the further move that keeps shifts from adding up along a line."""
-    along_mm = warp.knots[AT] - warp.knots.item(AT, 0)
+    along_mm: Rows = warp.knots[AT] - warp.knots.item(AT, 0)
     stretch = _within(-warp.knots.item(MOVE_X, -1) / along_mm.item(-1), strength * MOST_STRETCH)
     return stretch * along_mm
 
