@@ -670,6 +670,9 @@ components:
           type: string
           pattern: "^#([0-9a-fA-F]{2}){3,4}$"
           description: "Of new strokes: #rrggbb or #rrggbbaa. It is reported with its alpha."
+        theme: {enum: [paper, chalkboard], description: What displays draw the ink on.}
+        guide: {enum: [none, ruled, grid], description: Lines under the ink. `grid` is the 米 grid.}
+        particles: {type: boolean, description: Whether the viewer asks for `particles` frames.}
     mode:
       enum: [writing, pointer]
       description: In pointer mode, tablets make no ink and no `hover`. The pad still writes.

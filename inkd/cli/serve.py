@@ -18,7 +18,7 @@ from inkd.cli.options import (
     strength,
     tablet_options,
 )
-from inkd.pipeline.settings import PALETTE
+from inkd.pipeline.settings import GUIDES, PALETTE, THEMES
 
 if TYPE_CHECKING:
     from inkd.daemon.broker import Broker
@@ -63,6 +63,9 @@ def _daemon_options(command: Callback) -> Callback:
         setting("--station", callback=_station_name, help="[default: the host's name]"),
         strength("smoothing", "Of wet ink; 0 is off."),
         setting("--color", metavar="#RRGGBB", default=PALETTE[0], help="Of the ink."),
+        setting("--theme", type=click.Choice(THEMES), default=THEMES[0], help="Of the viewer."),
+        setting("--guide", type=click.Choice(GUIDES), default=GUIDES[0], help="Lines to write on."),
+        setting("--particles", is_flag=True, help="The viewer shows particles."),
         neatening_options,
     ]
     for option in reversed(options):

@@ -9,10 +9,12 @@ from yarl import URL
 from inkd.store.access import Role, Tokens
 
 ROLE = web.RequestKey[Role | None]("role")
+# One document, which dresses itself by its path.
+PAGES = ("/", "/overlay", "/stage")
 
 # The viewer's code is the same everywhere, and /health says little without a token.
 _PUBLIC_ROUTES = frozenset({"/viewer", "/health"})
-_WATCH_ROUTES = frozenset({"/", "/ws", "/access", "/metrics"})
+_WATCH_ROUTES = frozenset({*PAGES, "/ws", "/access", "/metrics"})
 _PROXY_HEADERS = (hdrs.FORWARDED, hdrs.X_FORWARDED_FOR, hdrs.X_FORWARDED_HOST, "X-Real-IP")
 _CHALLENGE = {hdrs.WWW_AUTHENTICATE: 'Bearer realm="inkd"'}
 _NO_TOKEN = "This page is private. Open the whole link that you were given."
@@ -47,7 +49,7 @@ class Gate:
         role = request[ROLE] = self._role(request)
         resource = request.match_info.route.resource
         route = resource.canonical if resource else None
-        if role is None and route == "/":
+        if role is None and route in PAGES:
             # The empty viewer explains the refusal, or has the token from before a reload.
             page = await handler(request)
             page.set_status(web.HTTPUnauthorized.status_code)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from inkd.daemon.gate import ROLE
+from inkd.daemon.gate import PAGES, ROLE
 from inkd.daemon.watcher import watched_status
 from inkd.daemon.websocket import WebsocketClients
 from inkd_protocols.messages import Message
@@ -24,7 +24,8 @@ def make_app(clients: WebsocketClients, status: Callable[[], Message]) -> web.Ap
         return web.json_response(whole if request[ROLE] == "control" else watched_status(whole))
 
     app = web.Application()
-    app.router.add_get("/", viewer)
+    for page in PAGES:
+        app.router.add_get(page, viewer)
     app.router.add_get("/health", health)
     app.router.add_get("/ws", clients.serve)
     app.router.add_static("/viewer/", VIEWER)

@@ -13,6 +13,8 @@ from inkd_protocols.errors import InkError
 
 # Blue-black, red, blue and green: what a pen's `color` button steps through.
 PALETTE = ("#1c2333ff", "#c62828ff", "#1565c0ff", "#2e7d32ff")
+THEMES = ("paper", "chalkboard")
+GUIDES = ("none", "ruled", "grid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,10 @@ class Settings:
     smoothing: float = 0.5
     writer: str | None = None
     color: str = PALETTE[0]
+    # How displays show the page. They are the station's, so that a stage follows its writer.
+    theme: str = THEMES[0]
+    guide: str = GUIDES[0]
+    particles: bool = False
 
     def __post_init__(self) -> None:
         if self.writer is not None:
@@ -29,6 +35,10 @@ class Settings:
         if not (isinstance(self.color, str) and re.fullmatch("#([0-9a-fA-F]{2}){3,4}", self.color)):
             raise InkError(f"color must be #rrggbb or #rrggbbaa, not {reprlib.repr(self.color)}")
         object.__setattr__(self, "color", self.color.lower().ljust(9, "f"))
+        check_known(self.theme, THEMES, "theme")
+        check_known(self.guide, GUIDES, "guide")
+        if not isinstance(self.particles, bool):
+            raise InkError(f"particles must be true or false, not {reprlib.repr(self.particles)}")
         for name in ("neatness", "level", "smoothing"):
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
