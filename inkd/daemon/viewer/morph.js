@@ -2,7 +2,7 @@
 
 import { T, mixRows } from "./rows.js";
 
-const DURATION_MS = 220;
+export const DURATION_MS = 220;
 const TIE_S = 1e-6; // rows that share a time are spread over this much, by their index
 
 export class Morph {

@@ -1,7 +1,7 @@
 // Turns rows into the shape that a round nib of changing width leaves behind.
 // The shape is filled once, so that translucent ink shows no beads where it overlaps itself.
 
-import { NOWHERE, WIDTH, X, Y, boxAround, mixRows, union } from "./rows.js";
+import { WIDTH, X, Y, mixRows } from "./rows.js";
 
 const CLOSEST_MM = 0.04; // nearer rows add only noise to the direction
 const CORNER_RAD = 1.2; // a sharper turn between rows was meant, and is not rounded off
@@ -9,17 +9,18 @@ const FLATNESS_MM = 0.005; // how far a straight piece may lie from the curve it
 const MAX_PIECES = 24;
 const ROUND_JOIN_RAD = 0.4;
 
-/** `runs` are lists of rows, not joined to each other. Returns a Path2D in mm and its box. */
-export function outline(runs) {
+/** One Path2D, in mm, for results of `curveThrough`. */
+export function outline(curves) {
   const path = new Path2D();
-  let box = NOWHERE;
-  for (const run of runs) {
-    if (run.length === 0) continue;
-    const rows = curveThrough(withoutRepeats(run));
-    traceLine(path, rows);
-    box = union(box, boxAround(rows));
-  }
-  return { path, box };
+  for (const curve of curves) traceLine(path, curve);
+  return path;
+}
+
+/** The furthest that `curveThrough` can stray from `rows`. */
+export function reachOfCurve(rows) {
+  let longest = 0;
+  for (let i = 1; i < rows.length; i++) longest = Math.max(longest, distance(rows[i - 1], rows[i]));
+  return ((longest + CLOSEST_MM) * CORNER_RAD) / 4;
 }
 
 function withoutRepeats(rows) {
@@ -34,7 +35,8 @@ function withoutRepeats(rows) {
 }
 
 /** Adds rows along a cubic where they are too sparse to look curved, as a fast mouse's are. */
-function curveThrough(rows) {
+export function curveThrough(run) {
+  const rows = withoutRepeats(run);
   const curve = [rows[0]];
   for (let i = 0; i + 1 < rows.length; i++) {
     const [before, from, to, after] = [rows[i - 1], rows[i], rows[i + 1], rows[i + 2]];
@@ -93,8 +95,8 @@ function traceRibbon(path, ribbon) {
   cap(ribbon[0], -1);
 }
 
-function distance(from, to) {
-  return Math.hypot(to[X] - from[X], to[Y] - from[Y]);
+export function distance(from, to) {
+  return Math.sqrt((to[X] - from[X]) ** 2 + (to[Y] - from[Y]) ** 2);
 }
 
 function heading(from, to) {

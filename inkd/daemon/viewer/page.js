@@ -7,8 +7,9 @@ class WetStroke {
   isWhole = true;
   #nextRow = 0;
 
-  constructor(color) {
+  constructor(color, brush) {
     this.color = color;
+    this.brush = brush;
   }
 
   extend(start, points, tail) {
@@ -46,19 +47,19 @@ export class Page {
     return [];
   }
 
-  #addInk({ stroke: id, color, start, points, tail }) {
+  #addInk({ stroke: id, color, brush, start, points, tail }) {
     if (this.#revisions.has(id)) return [];
-    const wet = this.#wet.get(id) ?? new WetStroke(color);
+    const wet = this.#wet.get(id) ?? new WetStroke(color, brush);
     wet.extend(start, points, tail ?? []);
     this.#wet.set(id, wet);
     this.#scene.showWet(id, wet);
     return points;
   }
 
-  #revise({ stroke: id, revision, order, color, points, raw }) {
+  #revise({ stroke: id, revision, order, color, brush, points, raw }) {
     const isNew = !this.#revisions.has(id);
     if (!this.#accept(id, revision)) return [];
-    this.#scene.showStroke(id, { order, color, neat: points, raw: raw ?? points });
+    this.#scene.showStroke(id, { order, color, brush, neat: points, raw: raw ?? points });
     return isNew ? points : [];
   }
 

@@ -35,3 +35,47 @@ export function overlap(a, b) {
 export function mixRows(from, to, share) {
   return from.map((value, column) => value + share * (to[column] - value));
 }
+
+export function isSameRow(a, b) {
+  return a === b || a.every((value, column) => value === b[column]);
+}
+
+export function intersection(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+export function isEmpty(box) {
+  return !(box.left < box.right && box.top < box.bottom);
+}
+
+export function grown({ left, top, right, bottom }, by) {
+  return { left: left - by, top: top - by, right: right + by, bottom: bottom + by };
+}
+
+/** The whole pixels that ink in `box` can touch. A patch of part pixels would show a seam. */
+export function toPixels(box, pxPerMm) {
+  return {
+    left: Math.floor(box.left * pxPerMm) - 1,
+    top: Math.floor(box.top * pxPerMm) - 1,
+    right: Math.ceil(box.right * pxPerMm) + 1,
+    bottom: Math.ceil(box.bottom * pxPerMm) + 1,
+  };
+}
+
+/** The squares of a grid that `box` reaches into, row by row, as `{ key, box }`. */
+export function cellsIn(box, size) {
+  const cells = [];
+  if (isEmpty(box)) return cells;
+  for (let top = Math.floor(box.top / size) * size; top < box.bottom; top += size) {
+    for (let left = Math.floor(box.left / size) * size; left < box.right; left += size) {
+      const key = (top / size) * 2 ** 20 + left / size;
+      cells.push({ key, box: { left, top, right: left + size, bottom: top + size } });
+    }
+  }
+  return cells;
+}

@@ -1,21 +1,24 @@
-// What is on screen. A stroke at rest stays on the settled layer, which is repainted only where it
-// changes; wet and easing strokes are drawn afresh on the moving layer. So a frame costs what
-// moves in it, however full the page is.
+// What is on screen. A stroke at rest stays on the settled layer; wet and easing strokes are on the
+// moving layer. So a frame costs what moves in it, however full the page is.
 
+import { inkOn } from "./colors.js";
+import { DISSOLVE, NOW, SOON } from "./layer.js";
 import { Morph } from "./morph.js";
-import { outline } from "./outline.js";
-import { NOWHERE, boxAround, overlap, union } from "./rows.js";
+import { boxAround, isSameRow, overlap, union } from "./rows.js";
+import { Shape } from "./shape.js";
 
-const MAX_PATCHES = 16; // beyond this, one large patch is cheaper
+const MOST_EASING_ROWS = 8000; // more than a frame can redraw: the rest dissolve into place
+const ON_TOP = Number.MAX_SAFE_INTEGER;
 
 export class Scene {
-  #strokes = new Map(); // id -> { order, color, neat, raw }
-  #settled = new Map(); // id -> { order, color, path, box }
+  #strokes = new Map(); // id -> { order, color, brush, neat, raw }
   #easing = new Map(); // id -> Morph
+  #easingRows = 0;
   #wet = new Map(); // id -> WetStroke
-  #patches = []; // boxes in which the settled layer is out of date
-  #movingBox = NOWHERE; // what the last frame drew on the moving layer
+  #extended = new Set(); // wet strokes that have changed since the last frame
   #version = "neat";
+  #theme = "paper";
+  #brushes = {};
   #settledLayer;
   #movingLayer;
   #view;
@@ -28,105 +31,137 @@ export class Scene {
     this.#requestFrame = requestFrame;
   }
 
+  /** `hello.brushes`. A stroke whose brush is not among them is drawn as a pen's. */
+  setBrushes(brushes = {}) {
+    if (JSON.stringify(brushes) === JSON.stringify(this.#brushes)) return;
+    this.#brushes = brushes;
+    this.#restyle();
+  }
+
+  /** "paper", "chalkboard" or "transparent". */
+  setTheme(theme) {
+    if (theme === this.#theme) return;
+    this.#theme = theme;
+    this.#restyle();
+  }
+
   showWet(id, wet) {
     this.#wet.set(id, wet);
+    this.#extended.add(id);
     this.#requestFrame();
   }
 
   showStroke(id, stroke) {
     const nowMs = performance.now();
     const shown = this.#rowsShown(id, nowMs);
+    const before = this.#strokes.get(id);
     this.#strokes.set(id, stroke);
-    this.#view.include(boxAround([...stroke.neat, ...stroke.raw]));
-    this.#moveFrom(id, shown, nowMs);
+    this.#view.include(union(boxAround(stroke.neat), boxAround(stroke.raw)));
+    const rows = stroke[this.#version];
+    const isRestated = ["order", "color", "brush"].every((key) => before?.[key] === stroke[key]);
+    if (isRestated && isSame(before[this.#version], rows)) return;
+    const hasRoom = this.#wet.has(id) || this.#easingRows < MOST_EASING_ROWS;
+    this.#moveFrom(id, shown, nowMs, hasRoom);
   }
 
   showRaw(isRaw) {
     const nowMs = performance.now();
-    const shown = [...this.#strokes.keys()].map((id) => [id, this.#rowsShown(id, nowMs)]);
+    const differing = [...this.#strokes].filter(([, { neat, raw }]) => !isSame(neat, raw));
+    const shown = differing.map(([id]) => [id, this.#rowsShown(id, nowMs)]);
     this.#version = isRaw ? "raw" : "neat";
-    for (const [id, rows] of shown) this.#moveFrom(id, rows, nowMs);
+    const seen = shown.filter(([, rows]) => overlap(boxAround(rows), this.#view.visible));
+    const load = seen.reduce((sum, [id]) => sum + this.#load(id), 0);
+    for (const [id, rows] of shown) this.#moveFrom(id, rows, nowMs, load < MOST_EASING_ROWS);
   }
 
   remove(id) {
-    this.#lift(id);
+    this.#stop(id);
+    this.#settledLayer.put(id, null, SOON);
     this.#strokes.delete(id);
   }
 
   clear() {
-    for (const id of [...this.#strokes.keys(), ...this.#wet.keys()]) this.remove(id);
+    for (const all of [this.#strokes, this.#easing, this.#wet, this.#extended]) all.clear();
+    this.#easingRows = 0;
+    this.#settledLayer.clear();
+    this.#movingLayer.clear();
+    this.#requestFrame();
   }
 
   /** After the view has moved or changed size. */
   realign() {
-    this.#settledLayer.align(this.#view);
-    this.#movingLayer.align(this.#view);
-    this.#patches = [this.#view.visible];
-    this.#movingBox = this.#view.visible;
+    this.#settledLayer.align(this.#view, SOON);
+    this.#movingLayer.align(this.#view, NOW);
   }
 
   /** Returns whether another frame is needed. */
   draw(nowMs) {
-    const moving = [];
-    for (const [id, morph] of this.#easing) {
-      if (morph.isOver(nowMs)) this.#settle(id);
-      else moving.push({ color: this.#strokes.get(id).color, ...outline([morph.rowsAt(nowMs)]) });
+    for (const [id, { morph }] of this.#easing) {
+      if (morph.isOver(nowMs)) this.#settle(id, NOW);
+      else this.#movingLayer.put(id, this.#shape([morph.rowsAt(nowMs)], this.#strokes.get(id)), NOW);
     }
-    for (const wet of this.#wet.values()) {
-      moving.push({ color: wet.color, ...outline(wet.runsWithTail) });
+    for (const id of this.#extended) {
+      const wet = this.#wet.get(id);
+      const [earlier, shape] = [this.#movingLayer.get(id), this.#shape(wet.runsWithTail, wet)];
+      this.#movingLayer.put(id, shape, NOW, earlier && shape.continueFrom(earlier));
     }
+    this.#extended.clear();
+    this.#movingLayer.draw(nowMs);
+    return this.#settledLayer.draw(nowMs) || this.#easing.size > 0;
+  }
 
-    for (const patch of this.#patches.splice(0)) {
-      this.#settledLayer.repaint(patch, (box) => this.#settledIn(box));
+  #shape(runs, { order = ON_TOP, color, brush }) {
+    return new Shape(runs, { order, color: inkOn(this.#theme, color), brush: this.#brushes[brush] });
+  }
+
+  #restyle() {
+    for (const id of this.#strokes.keys()) this.#settle(id, SOON);
+    for (const [id, wet] of this.#wet) {
+      this.#movingLayer.put(id, null, NOW);
+      this.showWet(id, wet);
     }
-    const movingBox = moving.map((shape) => shape.box).reduce(union, NOWHERE);
-    this.#movingLayer.repaint(union(this.#movingBox, movingBox), () => moving);
-    this.#movingBox = movingBox;
-    return this.#easing.size > 0;
   }
 
   /** Null if there is nothing to ease from: wet ink with a gap would be joined across it. */
   #rowsShown(id, nowMs) {
     const wet = this.#wet.get(id);
     if (wet) return wet.isWhole ? wet.runsWithTail[0] : null;
-    return this.#easing.get(id)?.rowsAt(nowMs) ?? this.#strokes.get(id)?.[this.#version] ?? null;
+    return this.#easing.get(id)?.morph.rowsAt(nowMs) ?? this.#strokes.get(id)?.[this.#version];
   }
 
-  #moveFrom(id, shown, nowMs) {
+  #load(id) {
+    return this.#strokes.get(id)[this.#version].length;
+  }
+
+  #moveFrom(id, shown, nowMs, hasRoom) {
     const target = this.#strokes.get(id)[this.#version];
-    this.#lift(id);
     const isSeenMoving =
       shown?.length > 0 &&
       !document.hidden &&
+      !isSame(shown, target) &&
       overlap(union(boxAround(shown), boxAround(target)), this.#view.visible);
-    if (isSeenMoving) this.#easing.set(id, new Morph(shown, target, nowMs));
-    else this.#settle(id);
+    if (!isSeenMoving) return this.#settle(id, this.#movingLayer.get(id) ? NOW : SOON);
+    if (!hasRoom && !this.#easing.has(id)) return this.#settle(id, DISSOLVE);
+    this.#stop(id);
+    this.#settledLayer.put(id, null, NOW);
+    this.#easing.set(id, { morph: new Morph(shown, target, nowMs), load: this.#load(id) });
+    this.#easingRows += this.#load(id);
   }
 
-  #lift(id) {
-    if (this.#settled.has(id)) this.#patch(this.#settled.get(id).box);
-    this.#settled.delete(id);
-    this.#easing.delete(id);
-    this.#wet.delete(id);
+  #stop(id) {
+    this.#easingRows -= this.#easing.get(id)?.load ?? 0;
+    for (const all of [this.#easing, this.#wet, this.#extended]) all.delete(id);
+    this.#movingLayer.put(id, null, NOW);
     this.#requestFrame();
   }
 
-  #settle(id) {
-    const { order, color, [this.#version]: rows } = this.#strokes.get(id);
-    const shape = { order, color, ...outline([rows]) };
-    this.#easing.delete(id);
-    this.#settled.set(id, shape);
-    this.#patch(shape.box);
+  #settle(id, pace) {
+    const stroke = this.#strokes.get(id);
+    this.#stop(id);
+    this.#settledLayer.put(id, this.#shape([stroke[this.#version]], stroke), pace);
   }
+}
 
-  #patch(box) {
-    this.#patches.push(box);
-    if (this.#patches.length > MAX_PATCHES) this.#patches = [this.#patches.reduce(union)];
-  }
-
-  #settledIn(box) {
-    const shapes = [];
-    for (const shape of this.#settled.values()) if (overlap(shape.box, box)) shapes.push(shape);
-    return shapes.sort((a, b) => a.order - b.order);
-  }
+function isSame(rows, others) {
+  return rows.length === others.length && rows.every((row, i) => isSameRow(row, others[i]));
 }
