@@ -40,6 +40,8 @@ WORD_TRUST = Trust(
     own_weight=0.5,
     stitches=20,
 )
+# A lone letter is choosier, or C would be averaged with c.
+LONE_BESTS = 1.6
 LETTER_TOKENS = token_kind(points=21, query_stride=8, store_stride=3, fellows=10)
 # Letters recur long before words do, so their closest matches are the first sign of a steady hand.
 LETTER_TRUST = Trust(
@@ -145,9 +147,11 @@ class Hand:
         A word that has been learned, at `own_place`, is not its own fellow.
         """
         middles = spread_middles(track, self._index.kind.query_stride)
-        moves, by_word = self._moves(self._index, track, middles, own_place)
+        is_lone = track[DOWN].sum() < LONE_POINTS and np.ptp(track[PX]) < np.ptp(track[PY])
+        trust = WORD_TRUST._replace(bests=LONE_BESTS) if is_lone else WORD_TRUST
+        moves, by_word = self._moves(self._index, trust, track, middles, own_place)
         # A lone letter that matched nothing whole would be pulled toward parts of other letters.
-        if len(moves) < LONE_POINTS and np.ptp(track[PX]) < np.ptp(track[PY]):
+        if is_lone:
             return moves, Nearness(by_word, [])
         doubt = (1 - moves[:, CONFIDENCE:]) ** 2
         middles = spread_middles(track, self._letters.kind.query_stride)
@@ -156,13 +160,15 @@ class Hand:
         middles = middles[doubt[points, 0] > WORTH_ASKING]
         if not len(middles):
             return moves, Nearness(by_word, [])
-        letter_moves, by_letter = self._moves(self._letters, track, middles, own_place)
+        letter_moves, by_letter = self._moves(
+            self._letters, LETTER_TRUST, track, middles, own_place
+        )
         return moves + doubt * letter_moves, Nearness(by_word, by_letter)
 
     def _moves(
-        self, index: TokenIndex, track: Floats, middles: Integers, own_place: int
+        self, index: TokenIndex, trust: Trust, track: Floats, middles: Integers, own_place: int
     ) -> tuple[Rows, list[float]]:
-        kind, trust = index.kind, index.trust
+        kind = index.kind
         if own_place >= 0:
             kind = kind._replace(fellows=int(REDO_FELLOWS * kind.fellows))
             trust = trust._replace(own_weight=REDO_OWN_WEIGHT * trust.own_weight)

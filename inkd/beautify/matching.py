@@ -19,7 +19,7 @@ TANGENT = np.float32(0.1)
 PEN = np.float32(0.1)
 SIZE = 0.4
 # In a word of so few points, size may be all that tells a letter from its capital.
-LONE_POINTS, LONE_SIZE = 45, 2.2
+LONE_POINTS, LONE_SIZE = 45, 1.4
 LOOKS = 0.03
 # Instances of one letter differ much in slant and proportion, so that part counts for less.
 AFFINE_FORGIVEN = 0.7

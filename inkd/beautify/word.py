@@ -113,7 +113,7 @@ class Word:
         carry_dots(points, ends, self._moves, settled, self._unit_mm)
         hold_contacts(points, ends, self._moves, settled, self._unit_mm)
         across_mm = points[:, 0] + self._moves[:, 0]
-        crowding_mm = min(max(self._leftmost_mm - across_mm.min(), 0.0), longest_mm)
+        crowding_mm = min(max(self._leftmost_mm - across_mm[: ends[0]].min(), 0.0), longest_mm)
         if not settled:
             self._moves[:, 0] += crowding_mm
         self.right_mm = across_mm.max() + crowding_mm

@@ -315,3 +315,9 @@ def test_any_scrawl_on_a_paragraph_stays_finite_and_near(scrawls):
         assert np.abs(points(watcher.ink(ids)) - path_of(stroke)).max() < 10 * HEIGHT_MM
         if is_erased:
             watcher.neatener.forget(ids)
+
+
+def test_a_line_that_begins_with_a_descender_stays_on_its_baseline():
+    page = wandering([*LINES[:2], "fox and hare run down to the water"])
+    fox, *rest = regrouped(levelled(flat(page)), page)[2]
+    assert np.percentile(points(fox[-1:]).imag, 97) == pytest.approx(feet_mm(rest)[0], abs=0.8)

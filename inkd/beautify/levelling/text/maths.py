@@ -12,11 +12,16 @@ TALLEST_SCRIPT = 1.35
 SCRIPT_REACH = 6.0
 
 
-def is_script(box: Box, bodies: list[Box], baseline_mm: float, height_mm: float) -> bool:
+def is_script(box: Box, bodies: list[Box], baseline_mm: float | None, height_mm: float) -> bool:
     """Whether a stroke of a word is an exponent, an index or a comma."""
     first = bodies[0]
     if not first.left + 0.5 * height_mm < box.left < first.left + SCRIPT_REACH * height_mm:
         return False
+    if baseline_mm is None:
+        # The first letter may be a descender, beside which every small letter looks raised.
+        if box.top > first.top - 0.15 * height_mm and box.bottom < first.bottom:
+            return False
+        baseline_mm = first.bottom
     foot, top = (baseline_mm - box.bottom) / height_mm, (baseline_mm - box.top) / height_mm
     if top - foot > TALLEST_SCRIPT:
         return False

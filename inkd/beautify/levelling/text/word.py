@@ -52,8 +52,7 @@ class Word:
     def fit(self, height_mm: float, expected_mm: float | None) -> None:
         """`expected_mm` is the baseline so far. A sign is taken to stand on that."""
         bodies = [trace.box for trace in self.bodies] or [self.box]
-        line_mm = bodies[0].bottom if expected_mm is None else expected_mm
-        on_line = [t for t in self.traces if not is_script(t.box, bodies, line_mm, height_mm)]
+        on_line = [t for t in self.traces if not is_script(t.box, bodies, expected_mm, height_mm)]
         self.turns = np.concatenate([trace.turns for trace in on_line])
         doubt = FIRST_DOUBT if expected_mm is None else DOUBT
         self.guides = fit_guides(self.points, self.turns, height_mm, expected_mm or 0.0, doubt)
