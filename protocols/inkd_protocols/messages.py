@@ -11,6 +11,7 @@ PROTOCOL = 1
 
 Message = Mapping[str, Any]
 Mode = Literal["writing", "pointer"]
+ExhibitState = Literal["idle", "visited"]
 
 # A subscriber chooses among these. The snapshot's frame and replies always come.
 TOPICS = frozenset({"hover", "ink", "stroke", "erase", "particles", "style", "status"})
@@ -30,8 +31,10 @@ class Hello(TypedDict):
     protocol: int
     page: PageInfo
     settings: dict[str, Any]
+    brushes: dict[str, dict[str, float]]
     paused: bool
     mode: Mode
+    exhibit: dict[str, ExhibitState] | None
 
 
 class Synced(TypedDict):
@@ -84,3 +87,13 @@ class EraseMessage(TypedDict):
     type: Literal["erase"]
     page: str
     strokes: list[Erased]
+
+
+class ParticlesMessage(TypedDict):
+    type: Literal["particles"]
+    frame: int
+    count: int
+    origin: list[float]
+    unit: float
+    colors: list[str]
+    data: bytes
