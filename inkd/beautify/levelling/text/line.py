@@ -16,6 +16,9 @@ MOST_STROKES, MOST_WORD_POINTS = 600, 3000
 # A dot lies far above its letter, and near it all the same.
 DOT_UPRIGHT = 0.3
 
+OPERAND_FEET = 2.7  # ink with fewer, after a sign, goes with that sign
+SLOPE_DOUBT = 10.0
+
 PARAGRAPH_PITCH = 1.3  # a pitch this many times the usual one is meant
 MOST_PITCH_MOVE = 1.2
 MARGIN_SLIP, WRAPPED_MARGIN_SLIP = 1.2, 2.2
@@ -172,15 +175,25 @@ class Line:
         if before and before.is_letters and word.is_letters:
             habit.gap_mm.note(word.gap_mm)
 
+    def _slope(self) -> float:
+        """Of the line as written, so far."""
+        guides = [word.guides for word in self.words if word.placed and not word.is_rigid]
+        if not guides:
+            return 0.0
+        first, last = guides[0], guides[-1]
+        across_mm = last.knots_mm.item(-1) - first.knots_mm.item(0)
+        fall_mm = last.baseline_mm.item(-1) - first.baseline_mm.item(0)
+        return fall_mm / (across_mm + SLOPE_DOUBT * self.habit.height_mm.value)
+
     def _warp(self, word: Word, before: Word | None, strength: float) -> Warp:
         assert self.baseline_mm is not None
         if word.placed:
             return placing.extended(word, self.baseline_mm, self.habit, strength)
-        is_operand = word.kind == Kind.SHORT and before is not None and before.is_rigid
+        is_operand = before is not None and before.is_rigid and word.guides.feet < OPERAND_FEET
         if is_operand or not word.is_letters:
             word.is_rigid = True
             if before:
-                return placing.following(before)
+                return placing.following(word, before, strength * self._slope())
             rise_mm = strength * (self.baseline_mm - self._written_baseline_mm)
             return shifted(complex(self._indent_mm, rise_mm))
         warp = placing.shaped(word, self.baseline_mm, self.habit, strength)

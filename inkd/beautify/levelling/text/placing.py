@@ -59,10 +59,11 @@ def shaped(word: Word, baseline_mm: float, habit: Habit, strength: float) -> War
     return Warp(knots, growth, shear * (1 + growth))
 
 
-def following(before: Word) -> Warp:
-    """A sign keeps its place beside the word before."""
+def following(word: Word, before: Word, slope: float) -> Warp:
+    """A sign keeps its place beside the word before, less the fall of the line between them."""
     baseline_mm = before.guides.baseline_mm.item(-1)
-    return shifted(before.warp.move_at(before.box.right, baseline_mm), baseline_mm)
+    move_mm = before.warp.move_at(before.box.right, baseline_mm)
+    return shifted(move_mm - 1j * slope * (word.box.right - before.box.right), baseline_mm)
 
 
 def carried(mark: Trace, first: Word, last: Word) -> Warp:
@@ -108,7 +109,7 @@ def spaced(word: Word, before: Word, warp: Warp, habit: Habit, strength: float) 
     move_mm = closing_mm(before.shown, points, wanted_mm)
     kept_mm = closing_mm(before.shown, points, word.gap_mm)
     if min(move_mm, kept_mm) == -FAR_MM:
-        return following(before).knots.item(MOVE_X, 0)
+        return before.warp.knots.item(MOVE_X, -1)
     room_mm = MOST_RIGHT * usual_mm - warp.knots.item(MOVE_X, -1)
     # The bounds on the move give way before a gap gets worse than it was.
     narrowest_mm, widest_mm = sorted((move_mm, kept_mm))

@@ -14,6 +14,7 @@ from inkd_protocols.ink import X, Y
 LEAST_WIDTH = 2.2  # of a word that cannot be one letter
 LEAST_ON_GUIDES = 0.35
 TALLEST = 10.0
+SMALL_GLYPH = 1.4
 # Ink this far from the baseline is meant to be there, unless it has many feet to show otherwise.
 STRAY, STRAY_PER_FOOT, MOST_STRAY = 0.25, 0.22, 2.2
 DOUBT, FIRST_DOUBT = 0.3, 100.0
@@ -108,8 +109,12 @@ class Word:
             return Kind.SIGN
         if guides.feet + guides.heads < LEAST_ON_GUIDES * guides.turns:
             return Kind.SIGN
-        stray_mm = 0.0 if expected_mm is None else abs(guides.baseline_mm[0] - expected_mm)
-        if stray_mm > min(STRAY + STRAY_PER_FOOT * guides.feet, MOST_STRAY) * height_mm:
+        raised_mm = 0.0 if expected_mm is None else expected_mm - guides.baseline_mm[0]
+        # On the baseline, × would read as x.
+        is_glyph = max(self.box.width, self.box.height) < SMALL_GLYPH * height_mm
+        if is_glyph and (len(bodies) > 1 or raised_mm > STRAY * height_mm):
+            return Kind.SIGN
+        if abs(raised_mm) > min(STRAY + STRAY_PER_FOOT * guides.feet, MOST_STRAY) * height_mm:
             return Kind.SIGN
         is_wide = self.box.width >= LEAST_WIDTH * height_mm and guides.turns >= 4
         return Kind.WORD if is_wide else Kind.SHORT
