@@ -68,6 +68,7 @@ channels:
       resume_command: {$ref: "#/components/messages/resume_command"}
       set_command: {$ref: "#/components/messages/set_command"}
       polish_command: {$ref: "#/components/messages/polish_command"}
+      done_command: {$ref: "#/components/messages/done_command"}
       sync_command: {$ref: "#/components/messages/sync_command"}
       robot_command: {$ref: "#/components/messages/robot_command"}
   mqtt_wet:
@@ -124,6 +125,7 @@ channels:
       resume_command: {$ref: "#/components/messages/resume_command"}
       set_command: {$ref: "#/components/messages/set_command"}
       polish_command: {$ref: "#/components/messages/polish_command"}
+      done_command: {$ref: "#/components/messages/done_command"}
       sync_command: {$ref: "#/components/messages/sync_command"}
       robot_command: {$ref: "#/components/messages/robot_command"}
   mqtt_sync:
@@ -168,6 +170,7 @@ operations:
       - $ref: "#/channels/websocket/messages/resume_command"
       - $ref: "#/channels/websocket/messages/set_command"
       - $ref: "#/channels/websocket/messages/polish_command"
+      - $ref: "#/channels/websocket/messages/done_command"
       - $ref: "#/channels/websocket/messages/sync_command"
       - $ref: "#/channels/websocket/messages/robot_command"
     reply:
@@ -221,8 +224,19 @@ components:
               number: {type: integer, minimum: 1, description: "Its place, in the order made."}
               count: {type: integer, minimum: 1, description: How many pages there are.}
           settings: {$ref: "#/components/schemas/settings"}
+          brushes:
+            type: object
+            description: Each brush by name, with what a display needs beyond the rows' widths.
+            additionalProperties:
+              type: object
+              required: [bleed, dryness, edge]
+              properties:
+                bleed: {type: number, description: "0 to 1: how far ink creeps into the paper."}
+                dryness: {type: number, description: "0 to 1: how soon it breaks into streaks."}
+                edge: {type: number, description: "0 to 1: how much darker the rim is."}
           paused: {$ref: "#/components/schemas/paused"}
           mode: {$ref: "#/components/schemas/mode"}
+          exhibit: {$ref: "#/components/schemas/exhibit"}
     synced:
       summary: Ends a snapshot.
       payload:
@@ -365,6 +379,7 @@ components:
           paused: {$ref: "#/components/schemas/paused"}
           settings: {$ref: "#/components/schemas/settings"}
           mode: {$ref: "#/components/schemas/mode"}
+          exhibit: {$ref: "#/components/schemas/exhibit"}
           tablets:
             type: array
             description: The tablets that are being read.
@@ -460,7 +475,7 @@ components:
             enum: [malformed, invalid, too_large, unsupported, forbidden]
             description: >-
               Not a map in either encoding; an unknown type or a bad field; past a limit; not in
-              this release.
+              this release; not for a watch token or in an exhibit.
           message: {type: string, description: "The cause, fit to show to a user."}
 
     pen_command:
@@ -591,6 +606,13 @@ components:
           - $ref: "#/components/schemas/command"
         properties:
           type: {const: polish}
+    done_command:
+      summary: Ends a visit to an exhibit, whose ink and hand are forgotten. Elsewhere, `new_page`.
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/command"
+        properties:
+          type: {const: done}
     sync_command:
       summary: Asks for a snapshot.
       payload:
@@ -637,7 +659,7 @@ components:
         page: {$ref: "#/components/schemas/page_id"}
         pen: {$ref: "#/components/schemas/pen_name"}
         started: {type: number, description: "When the pen landed, in Unix seconds."}
-        brush: {type: string, description: How to draw it. This release has only `pen`.}
+        brush: {type: string, description: A name among the `brushes` of `hello`.}
         color: {type: string, pattern: "^#[0-9a-f]{8}$", description: "#rrggbbaa."}
     rows:
       type: array
@@ -650,6 +672,7 @@ components:
       type: object
       description: What shapes the ink.
       properties:
+        brush: {type: string, description: A name among the `brushes` of `hello`.}
         neatness:
           type: number
           minimum: 0
@@ -685,6 +708,12 @@ components:
     page_id: {type: string, description: "A page's id: opaque, and never reused."}
     pen_name: {type: string, description: Tells pens apart. They may overlap in time.}
     tool: {enum: [pen, eraser], description: An eraser removes the strokes that it touched.}
+    exhibit:
+      type: [object, "null"]
+      description: Null without `--exhibit`.
+      required: [state]
+      properties:
+        state: {enum: [idle, visited], description: Whether the page is a visitor's.}
     paused: {type: boolean, description: "While true, pens are ignored."}
     revision:
       type: integer

@@ -4,10 +4,12 @@ import math
 import platform
 import re
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from inkd.cli.batch import frame_options
 from inkd.cli.links import announce
 from inkd.cli.options import (
     Callback,
@@ -56,6 +58,12 @@ def _speed(_: click.Context, __: click.Parameter, speed: float) -> float:
     return speed
 
 
+def _idle_time(_: click.Context, __: click.Parameter, idle_s: float) -> float:
+    if not 1 <= idle_s <= 86_400:
+        raise click.BadParameter("give seconds, from 1 to 86400")
+    return idle_s
+
+
 def _daemon_options(command: Callback) -> Callback:
     options = [
         setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
@@ -66,6 +74,7 @@ def _daemon_options(command: Callback) -> Callback:
         setting("--theme", type=click.Choice(THEMES), default=THEMES[0], help="Of the viewer."),
         setting("--guide", type=click.Choice(GUIDES), default=GUIDES[0], help="Lines to write on."),
         setting("--particles", is_flag=True, help="The viewer shows particles."),
+        setting("--brush", metavar="NAME", default="pen", help="pen, fountain, chisel, wet, dry."),
         neatening_options,
     ]
     for option in reversed(options):
@@ -83,6 +92,7 @@ def _daemon_options(command: Callback) -> Callback:
     help="auto, evdev:PATH, hid:PATH, isdv4:PORT, wacom4:PORT, replay:FILE or none. "
     "May be repeated. The browser pad is always there.",
 )
+@frame_options
 @site_options("daemon")
 @broker_options
 @setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
@@ -95,19 +105,50 @@ def _daemon_options(command: Callback) -> Callback:
     default="writing",
     help="Whether a tablet's pen begins by inking, or as the desktop's pointer.",
 )
+@setting("--exhibit", is_flag=True, help="For visitors: reset after each, keep nothing, lock it.")
+@setting(
+    "--idle-time",
+    metavar="SECONDS",
+    default=60.0,
+    callback=_idle_time,
+    help="How long an exhibit waits before it resets.",
+)
+@setting(
+    "--works",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Ink files for an idle exhibit to replay.",
+)
 @_daemon_options
 @tablet_options
-def run(source: tuple[str, ...], speed: float, **options: Any) -> None:
+def run(
+    source: tuple[str, ...],
+    speed: float,
+    unit_mm: float | None,
+    flip_y: bool,
+    exhibit: bool,
+    idle_time: float,
+    works: Path | None,
+    **options: Any,
+) -> None:
     """Run the daemon, and print the viewer's address.
 
     \b
     Example: inkd run --source replay:notes.csv --mqtt mqtt://localhost
     """
+    from inkd.daemon.exhibit import ExhibitSetup
     from inkd.daemon.sources import UnknownSource, open_sources
+
+    if exhibit and options["settings"].writer:
+        raise click.UsageError("an exhibit keeps no hands: leave out --writer")
+    if works and not exhibit:
+        raise click.UsageError("--works needs --exhibit")
+    if exhibit:
+        options |= {"exhibit": ExhibitSetup(idle_time, works, speed), "keeps_hands": False}
 
     async def sources() -> "list[Source]":
         try:
-            return await open_sources(list(source), speed)
+            return await open_sources(list(source), speed, unit_mm, flip_y)
         except UnknownSource as error:
             raise click.BadParameter(str(error), param_hint="--source") from None
 

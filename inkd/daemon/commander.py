@@ -35,6 +35,7 @@ class Commander:
             "undo": lambda _: station.undo(),
             "redo": lambda _: station.redo(),
             "new_page": lambda _: station.new_page(),
+            "done": lambda _: station.new_page(),
             "open_page": lambda command: station.open_page(field(command, "page", str)),
             "previous_page": lambda _: station.previous_page(),
             "next_page": lambda _: station.next_page(),
@@ -52,10 +53,12 @@ class Commander:
         try:
             command = read_command(payload)
             reply_to, kind = command.get("id"), field(command, "type", str)
+            check_known(kind, [*self._actions, "pen"], "command")
+            if not self._station.allows(kind):
+                raise CommandError("forbidden", f"this is an exhibit, which refuses {kind}")
             if kind == "pen":
                 await self._pen(command)
             else:
-                check_known(kind, [*self._actions, "pen"], "command")
                 self._actions[kind](command)
                 if kind.endswith("_page"):
                     await self._until_page_is_read()

@@ -12,6 +12,7 @@ from typing import Any
 
 from inkd.daemon.broker import Broker
 from inkd.daemon.download import Downloads
+from inkd.daemon.exhibit import Exhibit, ExhibitSetup
 from inkd.daemon.hub import Hub
 from inkd.daemon.journal_keeper import JournalKeeper
 from inkd.daemon.metrics import add_metrics
@@ -24,6 +25,7 @@ from inkd.daemon.sources import Source, SourceContext
 from inkd.daemon.status import StatusBeat
 from inkd.daemon.web import make_app
 from inkd.daemon.websocket import WebsocketClients
+from inkd.formats.brush_file import read_brushes
 from inkd.pipeline.settings import Settings
 from inkd.pipeline.station import Station
 from inkd.store.notebook import Notebook
@@ -46,6 +48,7 @@ class Setup:
     polish: bool = False
     keeps_hands: bool = True
     mode: Mode = "writing"
+    exhibit: ExhibitSetup | None = None
     tablet_settings: TabletSettings = field(default_factory=TabletSettings)
 
 
@@ -63,6 +66,7 @@ class Daemon:
         self._hub = Hub(setup.station, run, changed)
         self._neatening = NeateningProcess(setup.settings, changed)
         self._station = Station(
+            brushes=read_brushes(),
             run=run,
             page_mm=setup.page_mm,
             settings=setup.settings,
@@ -75,6 +79,10 @@ class Daemon:
             mode=setup.mode,
         )
         self._station.on_stroke = RestClock(self._station).wrote
+        self._exhibit: Exhibit | None = None
+        if setup.exhibit:
+            self._exhibit = Exhibit(setup.exhibit, self._station, self._neatening.start_over)
+            self._hub.listeners.append(self._exhibit.note)
         self._journal: JournalKeeper | None = None
         if setup.keeps_hands:
             self._journal = JournalKeeper(run, self._station, self._neatening, beat.changed)
@@ -91,6 +99,7 @@ class Daemon:
             "page": self._station.notebook.current.id,
             "paused": self._station.paused,
             "mode": self._station.mode,
+            "exhibit": self._station.exhibit_status,
             "tablets": [tablet.status() for tablet in self._station.tablets.values()],
             "settings": self._station.settings.as_map(),
             "pending": self._neatening.pending,
@@ -144,6 +153,8 @@ class Daemon:
                 tasks.create_task(source.run(self._context(entry)))
                 for source, entry in zip(self._setup.sources, self._sources, strict=True)
             ]
+            if self._exhibit:
+                sources.append(tasks.create_task(self._exhibit.show_works()))
             await stop.wait()
             notify("STOPPING=1")
 

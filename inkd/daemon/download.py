@@ -6,12 +6,12 @@ The current page goes to it from memory, and so can be had even while the journa
 import asyncio
 import contextlib
 import mimetypes
-import sys
 from datetime import date
 
 import msgpack
 from aiohttp import hdrs, web
 
+from inkd.daemon.children import kill_child, start_child
 from inkd.daemon.download_child import REFUSED
 from inkd.daemon.journal_file import as_kept
 from inkd.formats.registry import ENCODERS
@@ -33,11 +33,13 @@ class Downloads:
             raise web.HTTPNotFound(text=f"The formats are {', '.join(ENCODERS)}.")
         today, raw = (query.get(name, "0") != "0" for name in ("today", "raw"))
         if today and not self._has_journal:
-            raise web.HTTPNotFound(text="The demo keeps no pages: use `inkd run`.")
+            raise web.HTTPNotFound(text="The demo and an exhibit keep no pages.")
         page = self._station.notebook.current
         async with self._one_at_a_time:
             order = [extension, today, raw, page.id, self._station.page_mm]
             status, output = await _draw(order, page)
+        if page.id not in self._station.notebook.numbers:
+            raise web.HTTPNotFound(text="That page has just been removed.")
         if status == REFUSED:
             raise web.HTTPNotFound(text=output.decode())
         if status:
@@ -51,11 +53,7 @@ class Downloads:
 
 
 async def _draw(order: list[object], page: Page) -> tuple[int, bytes]:
-    child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "inkd.daemon.download_child"),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-    )
+    child = await start_child("inkd.daemon.download_child")
     assert child.stdin is not None
     try:
         with contextlib.suppress(ConnectionError):
@@ -70,5 +68,4 @@ async def _draw(order: list[object], page: Page) -> tuple[int, bytes]:
         output, _ = await child.communicate()
         return await child.wait(), output
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            child.kill()
+        kill_child(child)

@@ -69,7 +69,8 @@ class HandKeeper:
             with self._noting_errors():
                 if self._store.find(name) is None:
                     self._store.add(name, [])
-                    log.info("%s is a new writer", name)
+                    # Not by name: `writers forget` cannot reach into a log.
+                    log.info("A new writer begins")
             revisions += self.sync()
             while self.is_recalling:
                 self.recall_some()

@@ -15,6 +15,7 @@ class Hub:
         self.seqs = itertools.count(1)
         self.state_changed = state_changed
         self.listeners: list[Callable[[Message], None]] = []
+        self.on_wipe: list[Callable[[], None]] = []
         self.outboxes: list[Outbox] = []
         self._past_drops = {"ink": 0, "overflows": 0}
 
@@ -52,6 +53,13 @@ class Hub:
         for outbox in self.outboxes:
             outbox.turn_page()
         self.state_changed()
+
+    def pages_wiped(self) -> None:
+        for outbox in self.outboxes:
+            outbox.start_over()
+        for forget in self.on_wipe:
+            forget()
+        self.page_changed()
 
 
 class Stamper:

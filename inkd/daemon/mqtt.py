@@ -40,6 +40,7 @@ class MqttLink:
         self._sync_wanted = asyncio.Event()
         self._unconfirmed = Unconfirmed()
         hub.listeners.append(self._unconfirmed.put)
+        hub.on_wipe.append(self._unconfirmed.clear)
 
     @property
     def connected(self) -> bool:

@@ -126,7 +126,7 @@ class Worker:
                 self._unpolished.update(dict.fromkeys(stroke_ids))
                 return []
             case ["start_over"]:
-                return self._neatener.start_over()
+                return self._neatener.forget_all()
             case ["configure", settings]:
                 return self._configure(Settings(**settings))
         raise ValueError(f"unknown request {request[0]!r}")

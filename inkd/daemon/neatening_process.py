@@ -6,13 +6,13 @@ A process, and not a thread: numba compiles with the GIL held, for many seconds 
 import asyncio
 import contextlib
 import logging
-import sys
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 import msgpack
 
+from inkd.daemon.children import kill_child, start_child
 from inkd.daemon.latency import PEN_UP_TO_REVISION
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Rows
@@ -123,14 +123,7 @@ class NeateningProcess:
             wait_s = min(2 * wait_s, LAST_RESTART_S)
 
     async def _run_child(self, revise: Callable[[str, bytes | None, bool], None]) -> int:
-        child = await asyncio.create_subprocess_exec(
-            # -P: a folder named inkd in the working directory is not to be imported.
-            *(sys.executable, "-P", "-m", "inkd.daemon.neatening_child"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            # Ctrl-C is for the daemon, which settles the ink before it stops the child.
-            start_new_session=True,
-        )
+        child = await start_child("inkd.daemon.neatening_child")
         assert child.stdin is not None and child.stdout is not None
         try:
             self._requests = child.stdin
@@ -152,8 +145,7 @@ class NeateningProcess:
                 child.stdin.close()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(child.stdout.read(), SAVING_S)
-            with contextlib.suppress(ProcessLookupError):
-                child.kill()
+            kill_child(child)
             raise
         finally:
             self.ready, self._requests = False, None

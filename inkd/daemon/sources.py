@@ -96,7 +96,9 @@ class NamedTablet:
                     log.warning("%s", error)
 
 
-async def open_sources(specs: list[str], speed: float) -> list[Source]:
+async def open_sources(
+    specs: list[str], speed: float, unit_mm: float | None = None, flip_y: bool = False
+) -> list[Source]:
     """Files are read and tablets opened here, so that a bad one stops the daemon from starting."""
     sources: list[Source] = []
     for spec in specs:
@@ -107,7 +109,7 @@ async def open_sources(specs: list[str], speed: float) -> list[Source]:
                 if not any(isinstance(source, Auto) for source in sources):
                     sources.append(Auto(named=specs))
             case ["replay", path] if path:
-                ink = formats.read(path)
+                ink = formats.read(path, unit=unit_mm, flip_y=flip_y)
                 for remark in ink.remarks:
                     log.warning("%s: %s", path, remark)
                 sources.append(Replay(ink, speed))

@@ -121,6 +121,8 @@ class TabletPen:
 
     def _act(self, action: str) -> None:
         station = self._station
+        if not station.allows(action):
+            return
         if action == "mode":
             station.set_mode("pointer" if station.mode == "writing" else "writing")
         elif action == "pause":
@@ -138,6 +140,8 @@ class TabletPen:
                 "If circles are not round, give --tablet-size",
                 *(info.name, *size_of(info, settings)),
             )
+        if self._station.exhibit:
+            return
         button = next((n for bit, n in _BUTTON_NAMES.items() if buttons.get(bit) == "mode"), None)
         if self._station.mode == "writing":
             by_pen = f"click {button} in the air, or " if button else ""

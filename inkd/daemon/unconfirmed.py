@@ -49,6 +49,11 @@ class Unconfirmed:
                 return kept
         return []
 
+    def clear(self) -> None:
+        self._changes.clear()
+        self._given_up.clear()
+        self._size_bytes = 0
+
     def report_losses(self, current_page: str) -> None:
         for page in self._given_up - {current_page}:
             log.warning("Too much ink waited for the broker: part of page %s is not sent", page)

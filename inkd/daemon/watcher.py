@@ -11,7 +11,7 @@ from inkd_protocols.messages import Message
 MAX_WATCHER_BYTES = 1 << 14
 
 # The rest of a status names files, devices and faults of this machine.
-_WATCHED_STATUS = ("type", "online", "page", "paused", "pending", "neatener", "settings")
+_WATCHED_STATUS = ("type", "online", "page", "paused", "pending", "neatener", "settings", "exhibit")
 
 
 def watched_status(status: Message) -> Message:

@@ -87,6 +87,13 @@ class Neatener:
         self._kept_samples = 0
         return revisions
 
+    def forget_all(self) -> list[Revision]:
+        """As `start_over`, and no sample stays in memory, not even for whoever stores the hand."""
+        revisions = self.start_over()
+        self._levelling = Levelling(self._levelling.strength, POLISHABLE_SAMPLES)
+        self._unsaved.clear()
+        return revisions
+
     def _keep(self, word: WrittenWord) -> None:
         self._unsaved.append(word)
         self._words.update(dict.fromkeys(word.stroke_ids, word))

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+from inkd.brush.presets import BUILT_IN, Brushes, named
 from inkd.pipeline.echoes import Echoes
 from inkd.pipeline.live_pen import LivePen, published_points
 from inkd.pipeline.refiner import Refiner
@@ -11,11 +12,13 @@ from inkd.pipeline.settings import Settings
 from inkd.store.eraser import touched_strokes
 from inkd.store.notebook import Notebook
 from inkd.store.page import Change, Page, PageStroke
+from inkd_protocols.encoding import unpack_rows
 from inkd_protocols.ink import InkError, Rows, Stroke
 from inkd_protocols.messages import (
     PROTOCOL,
     Erased,
     EraseMessage,
+    ExhibitState,
     Hello,
     Message,
     Mode,
@@ -25,7 +28,9 @@ from inkd_protocols.messages import (
     Synced,
 )
 
-BRUSH = "pen"
+# All that an exhibit obeys, from any client, button or key.
+_IDLE_ACTIONS = frozenset({"pen", "sync", "done", "new_page"})
+_VISITOR_ACTIONS = _IDLE_ACTIONS | {"erase", "undo", "redo", "polish"}
 
 
 class Audience(Protocol):
@@ -33,6 +38,9 @@ class Audience(Protocol):
 
     def page_changed(self) -> None:
         """Everyone needs a snapshot."""
+
+    def pages_wiped(self) -> None:
+        """As `page_changed`, and nothing that still waits to be sent may be."""
 
     def state_changed(self) -> None:
         """Something that `status` reports is out of date."""
@@ -59,8 +67,11 @@ class Station:
         polishes: bool = False,
         keeps_hands: bool = True,
         mode: Mode = "writing",
+        brushes: Brushes = BUILT_IN,
     ) -> None:
         """One that `polishes` does so unasked, whenever the page seems to be finished."""
+        named(settings.brush, brushes)
+        self.brushes = brushes
         self.page_mm = page_mm
         self.settings = settings
         self.paused = False
@@ -68,7 +79,9 @@ class Station:
         self.tablets: dict[str, AttachedTablet] = {}
         self.echoes = Echoes()
         self.pens: dict[str, LivePen] = {}
-        self.on_new_pen: Callable[[str], None] = lambda name: None
+        self.exhibit: ExhibitState | None = None
+        self.before_stroke: Callable[[str], None] = lambda pen: None
+        self.on_done: Callable[[], None] = lambda: None
         self.on_stroke: Callable[[], None] = lambda: None
         self.on_landing: Callable[[], None] = lambda: None
         self.on_take_back: Callable[[str], None] = lambda stroke_id: None
@@ -99,8 +112,10 @@ class Station:
                 count=len(self.notebook.numbers),
             ),
             settings=self.settings.as_map(),
+            brushes={name: brush.texture for name, brush in self.brushes.items()},
             paused=self.paused,
             mode=self.mode,
+            exhibit=self.exhibit_status,
         )
         count = 0
         for stroke in strokes:
@@ -109,6 +124,24 @@ class Station:
                 count += 1
                 yield _stroke_message(stroke)
         yield Synced(type="synced", count=count)
+
+    # An exhibit
+
+    @property
+    def exhibit_status(self) -> dict[str, ExhibitState] | None:
+        return {"state": self.exhibit} if self.exhibit else None
+
+    def allows(self, action: str) -> bool:
+        allowed = _IDLE_ACTIONS if self.exhibit == "idle" else _VISITOR_ACTIONS
+        return self.exhibit is None or action in allowed
+
+    def wipe(self) -> None:
+        """Leaves one blank page, and no way back to any other. Pens stay as they are."""
+        page_ids = list(self.notebook.numbers)
+        self.notebook.new_page()
+        self.notebook.remove(page_ids)
+        self._has_unpolished_ink = False
+        self._audience.pages_wiped()
 
     # Tablets
 
@@ -134,7 +167,6 @@ class Station:
 
     def add_pen(self, name: str) -> LivePen:
         self.pens[name] = LivePen(name, self)
-        self.on_new_pen(name)
         return self.pens[name]
 
     def remove_pen(self, pen: LivePen) -> None:
@@ -151,6 +183,7 @@ class Station:
         self._refiner.release(pen.name)
 
     def begin_stroke(self, pen: str) -> StrokeHeading:
+        self.before_stroke(pen)
         if self.notebook.is_page_full:
             self.finish_page()
             self.notebook.new_page()
@@ -161,7 +194,7 @@ class Station:
             page=self.notebook.current.id,
             pen=pen,
             started=self._unix_time(),
-            brush=BRUSH,
+            brush=self.settings.brush,
             color=self.settings.color,
         )
 
@@ -169,10 +202,14 @@ class Station:
         # The page may have filled up under another pen since this one landed.
         heading["page"] = self.notebook.current.id
         self._order = max(self._order + 1, self.notebook.current.next_order)
-        written = PageStroke(heading, self._order, published_points(stroke.samples), points)
+        written = PageStroke(heading, self._order, published_points(stroke.samples, points), points)
         written.samples, written.turn = stroke.samples.tobytes(), self.turn
+        # An idle exhibit's ink is someone's work, which is neither neatened nor learned.
+        written.final = self.exhibit == "idle"
         self.notebook.current.add(written)
         self.publish(_stroke_message(written))
+        if written.final:
+            return
         self._refiner.add(heading["pen"], heading["stroke"], stroke.samples)
         self._has_unpolished_ink = True
         self.state_changed()
@@ -184,7 +221,8 @@ class Station:
         self.on_take_back(heading["stroke"])
 
     def rub_out(self, path: Rows) -> None:
-        self.erase(touched_strokes(self.notebook.current, path))
+        if self.allows("erase"):
+            self.erase(touched_strokes(self.notebook.current, path))
 
     def rest(self, pen: str) -> None:
         self._refiner.settle(pen)
@@ -195,9 +233,11 @@ class Station:
             self.polish()
 
     def revise(self, stroke_id: str, points: bytes | None, final: bool) -> None:
-        """The refiner's answer. With no `points`, the shape stays as it is."""
+        """The refiner's answer. With no `points`, the shape stays. The widths always do."""
         for page in reversed(self.notebook.pages.values()):
             if (stroke := page.strokes.get(stroke_id)) is not None:
+                if points is not None:
+                    points = published_points(unpack_rows(points), stroke.raw)
                 if final and stroke.final and points in (None, stroke.points):
                     return
                 page.revise(stroke, points or stroke.points, final)
@@ -222,6 +262,9 @@ class Station:
         self._announce(self.notebook.current, self.notebook.current.redo())
 
     def new_page(self) -> None:
+        if self.exhibit:
+            self.on_done()
+            return
         self.put_pens_down()
         self.finish_page()
         self.notebook.new_page()
@@ -278,6 +321,7 @@ class Station:
         self.state_changed()
 
     def configure(self, settings: Settings) -> None:
+        named(settings.brush, self.brushes)
         if settings.writer != self.settings.writer:
             if not self._keeps_hands:
                 raise InkError("the demo keeps nothing, so it has no writers: use `inkd run`")

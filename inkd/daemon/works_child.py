@@ -1,0 +1,48 @@
+"""Reads one page of a work and fits it to the screen's. Its strokes, or why not, go to stdout."""
+
+import os
+import sys
+
+import msgpack
+import numpy as np
+
+from inkd.formats.registry import read_document
+from inkd_protocols.ink import Ink, InkError
+
+NICENESS = 5
+MARGIN = 0.1  # of the page's shorter side
+MAX_SAMPLES = 200_000
+
+
+def _fitted(ink: Ink, page_mm: tuple[float, float]) -> list[bytes]:
+    rows = np.concatenate([stroke.samples for stroke in ink])
+    low, high = rows[:, :2].min(axis=0), rows[:, :2].max(axis=0)
+    room_mm = np.array(page_mm) - 2 * MARGIN * min(page_mm)
+    fullness = ((high - low) / room_mm).max() or 1.0
+    rows[:, :2] = (rows[:, :2] - (low + high) / 2) / fullness + np.array(page_mm) / 2
+    ends = np.cumsum([len(stroke.samples) for stroke in ink])
+    return [part.tobytes() for part in np.split(rows, ends[:-1])]
+
+
+def _read(path: str, number: int, page_mm: tuple[float, float]) -> tuple[list[bytes], bool]:
+    """Also whether another page follows."""
+    written = ([s for s in sheet.ink if s.tool == "pen"] for sheet in read_document(path).sheets)
+    pages = [ink for ink in written if ink]
+    if not pages:
+        raise InkError(f"{path}: holds no ink")
+    if any(sum(len(stroke.samples) for stroke in ink) > MAX_SAMPLES for ink in pages):
+        raise InkError(f"{path}: has a page of over {MAX_SAMPLES:,} samples")
+    # The file may have lost pages since it was last read.
+    return _fitted(pages[number % len(pages)], page_mm), number + 1 < len(pages)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    _, path, number, width, height = sys.argv
+    try:
+        answer = _read(path, int(number), (float(width), float(height)))
+    except InkError as error:
+        sys.stdout.buffer.write(str(error).encode(errors="replace"))
+        sys.exit(1)
+    sys.stdout.buffer.write(msgpack.packb(answer))
