@@ -8,7 +8,7 @@ import click
 from inkd.cli.options import address_options
 from inkd.cli.service import point_to_service_state
 from inkd.cli.troubles import show, troubles
-from inkd_drivers.tablets.recordings.lines import printable
+from inkd_drivers.tablets.names import printable
 from inkd_protocols.errors import InkError
 from inkd_protocols.messages import Message
 

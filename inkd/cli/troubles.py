@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import click
 
-from inkd_drivers.tablets.recordings.lines import printable
+from inkd_drivers.tablets.names import printable
 from inkd_protocols.messages import Message
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}

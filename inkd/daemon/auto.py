@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from inkd.daemon.tablet_pen import drive
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.discovery import Device, TabletNode, find_tablets
+from inkd_drivers.tablets.names import printable
 from inkd_drivers.tablets.opening import open_node, why_closed, why_unknown
-from inkd_drivers.tablets.recordings.lines import printable
 from inkd_drivers.tablets.tablet import Tablet
 from inkd_protocols.errors import InkError
 

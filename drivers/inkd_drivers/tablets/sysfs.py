@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from inkd_drivers.tablets.recordings.lines import printable
+from inkd_drivers.tablets.names import printable
 
 # The kernel prints a bitmap in the reader's own longs: 32 bits for a 32-bit Python on any kernel.
 WORD_BITS = 8 * struct.calcsize("l")

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from inkd_drivers.tablets.evdev_codec import EV_KEY, EV_SYN, Axis
+from inkd_drivers.tablets.names import printable
 from inkd_drivers.tablets.recordings.lines import (
     check_device_count,
-    printable,
     read_lines,
     seconds,
     uncommented,

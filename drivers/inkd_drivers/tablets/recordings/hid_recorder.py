@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from inkd_drivers.tablets.names import printable
 from inkd_drivers.tablets.recordings.lines import (
     COMMENT,
     check_device_count,
-    printable,
     read_lines,
     seconds,
     uncommented,

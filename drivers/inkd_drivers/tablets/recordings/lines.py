@@ -62,8 +62,3 @@ def seconds(text: str) -> float:
     if not abs(t_s := float(text)) < MAX_TIME_S:
         raise ValueError
     return t_s
-
-
-def printable(name: str) -> str:
-    """A device chooses its own name, which must stay one line, and harmless on a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in name).strip()
