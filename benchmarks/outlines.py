@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from inkd.brush.outline import outlines
+from inkd.brush.presets import PEN
 from inkd.brush.trail import trails
-from inkd.brush.width import width_mm
 from inkd_protocols.ink import PRESSURE, X, Y
 from tests.shared_data import imadoc_page
 
@@ -67,7 +67,7 @@ def _peer(strokes: list, folder: str) -> dict:
     scale = [PIXELS_PER_MM, PIXELS_PER_MM, 1]
     job = {
         "strokes": [(samples[:, [X, Y, PRESSURE]] * scale).tolist() for samples in strokes],
-        "size": width_mm(0.5) * PIXELS_PER_MM,
+        "size": (PEN.thinnest_mm + PEN.widest_mm) / 2 * PIXELS_PER_MM,
         "rounds": ROUNDS,
     }
     command = ["node", "-e", _PEER_ROUNDS]

@@ -74,3 +74,8 @@ def unsteady_copies(word, count, seed=0, error_mm=0.22):
 
 def joined(inks):
     return [stroke for ink in inks for stroke in ink]
+
+
+def width_mm(pressure):
+    """The pen's, where speed has no say."""
+    return 0.2 + 0.6 * pressure

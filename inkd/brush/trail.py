@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.brush.width import width_mm
+from inkd.brush.presets import PEN, Brush
+from inkd.brush.width import LIFTED, follow, with_exit
 from inkd.kernel import Flags, Integers, kernel
-from inkd_protocols.ink import PRESSURE, Rows, X, Y
+from inkd_protocols.ink import Rows, X, Y
 
 FLATNESS_MM = 0.01  # how far a straight piece may lie from the curve that it stands for
 _CLOSEST_MM = 0.04  # nearer samples add only noise to the direction
 _CORNER_COS = math.cos(1.2)  # a sharper turn between samples was meant, and is not rounded off
+_CORNER_MM = 5.0  # as was a swerve this far aside in one sample, which no hand makes
 _MAX_PIECES = 24
+_follow = kernel(follow)
 
 
 class Trails(NamedTuple):
@@ -25,15 +28,23 @@ class Trails(NamedTuple):
     bounds: Integers  # stroke i is discs[bounds[i] : bounds[i + 1]]
 
 
+def brushed_mm(brush: Brush, samples: Rows) -> Rows:
+    """The widths that the daemon would publish for this stroke."""
+    samples, widths_mm = np.ascontiguousarray(samples, np.float64), np.empty(len(samples))
+    _follow(brush, LIFTED, samples, np.array([0, len(samples)]), widths_mm)
+    return with_exit(brush, samples, widths_mm)
+
+
 def trails(
     strokes: Sequence[Rows], widths_mm: Sequence[Rows | None], curved: Sequence[bool]
 ) -> Trails:
-    """Widths of None are left to the brush. A ruled shape is not `curved`."""
+    """Widths of None are the built-in pen's. A ruled shape is not `curved`."""
     bounds = np.fromiter(accumulate(map(len, strokes), initial=0), np.int64)
     if not strokes:
         return Trails(np.empty((0, 3)), bounds)
     samples = np.concatenate(strokes, dtype=np.float64)
-    all_widths_mm = width_mm(samples[:, PRESSURE])
+    all_widths_mm = np.empty(len(samples))
+    _follow(PEN, LIFTED, samples, bounds, all_widths_mm)
     for stroke, given_mm in enumerate(widths_mm):
         if given_mm is not None:
             all_widths_mm[bounds[stroke] : bounds[stroke + 1]] = given_mm
@@ -72,6 +83,7 @@ def _bends_rad(discs: Rows) -> tuple[Rows, Rows]:
         next_x, next_y = flat[3 * i + 6] - flat[3 * i + 3], flat[3 * i + 7] - flat[3 * i + 4]
         along, across = x * next_x + y * next_y, x * next_y - y * next_x
         is_smooth = along * abs(along) > _CORNER_COS**2 * (along**2 + across**2)
+        is_smooth &= across**2 < _CORNER_MM**2 * max(x * x + y * y, next_x**2 + next_y**2)
         across = across if is_smooth else 0.0
         # The tangent is parallel to the sum of both chords.
         arrive[i] = _arctan(across, abs(along) + x * x + y * y)

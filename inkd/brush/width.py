@@ -1,15 +1,115 @@
-"""The one width function, so that screen, export and robot agree."""
+"""The one width function, so that screen, export and robot agree.
 
-from typing import TypeVar
+`follow` runs as it is for wet ink, since the daemon never waits for numba, and compiled for files.
+Its filters work in seconds and millimetres, not in samples, so the report rate does not matter.
+"""
 
-from inkd_protocols.ink import Rows
+import math
+from typing import Any
 
-Pressure = TypeVar("Pressure", float, Rows)
+import numpy as np
 
-LIGHTEST_MM = 0.2
-HEAVIEST_MM = 0.8
+from inkd.brush.presets import Brush
+from inkd_protocols.ink import Rows, T
+
+USUAL_MM_S = 60.0  # at this speed the width is the pressure's alone
+_RESTING_MM_S = 6.0
+_SPEED_S = 0.03
+_HEADING_MM = 0.25
+_POOLING_S = 0.4
+_FLAT_DEGREES = 60.0
+_STEADY_PRESSURE = 1e-4
+
+Nib = tuple[float, ...]  # what `follow` remembers from one call to the next
+LIFTED: Nib = (0.0,) * 13
 
 
-def width_mm(pressure: Pressure) -> Pressure:
-    """The line's width at one sample, or at a whole column of them."""
-    return LIGHTEST_MM + (HEAVIEST_MM - LIGHTEST_MM) * pressure
+def follow(brush: Brush, nib: Nib, samples: Any, bounds: Any, widths_mm: Any) -> Nib:
+    """Fills in the widths of each stroke, samples[bounds[i] : bounds[i + 1]], but for its exit.
+
+    The first goes on from `nib`, and the last one's is returned. Lists and arrays both do.
+    """
+    thinnest, widest, stiffness, by_speed, by_speed_alone, by_tilt, flatness, angle = brush[:8]
+    entry_mm, pooling = brush.entry_mm, brush.pooling
+    is_down, x0, y0, t0, pressure0, is_mouse, vx, vy, hx, hy, travelled, pool, unsure = nib
+    edge_x, edge_y = math.cos(math.radians(angle)), -math.sin(math.radians(angle))
+    for stroke in range(len(bounds) - 1):
+        if stroke:
+            is_down = 0.0
+        for i in range(bounds[stroke], bounds[stroke + 1]):
+            x, y, t, pressure, tilt_x, tilt_y = samples[i]
+            if not is_down:
+                is_down, x0, y0, t0, pressure0, is_mouse = 1.0, x, y, t, pressure, 1.0
+                vx = vy = hx = hy = travelled = pool = 0.0
+                unsure = 1.0
+            dx, dy, dt = x - x0, y - y0, t - t0 if t > t0 else 0.0
+            x0, y0, t0 = x, y, t0 + dt
+            if abs(pressure - pressure0) > _STEADY_PRESSURE:
+                is_mouse = 0.0
+            # Velocity, not speed, is smoothed, so that a sensor's jitter cancels. Until time has
+            # passed the filter is `unsure`, and takes the speed to be the usual one.
+            per_s = 1 / (_SPEED_S + dt / 2 if dt < 2 * _SPEED_S else dt)
+            kept = 1 - dt * per_s
+            vx, vy, unsure = kept * vx + dx * per_s, kept * vy + dy * per_s, kept * unsure
+            speed = math.sqrt(vx * vx + vy * vy) + USUAL_MM_S * unsure
+            if unsure == 1.0:
+                vx, vy, speed = 0.0, 0.0, USUAL_MM_S
+
+            slowness = (USUAL_MM_S - speed) / (USUAL_MM_S + speed)
+            spread = pressure * (1 - stiffness + stiffness * pressure)
+            spread *= 1 + slowness * (by_speed_alone if is_mouse else by_speed)
+            if by_tilt:
+                spread *= 1 + by_tilt * min((tilt_x**2 + tilt_y**2) / _FLAT_DEGREES**2, 1.0)
+            if flatness or entry_mm or pooling:
+                step_mm = math.sqrt(dx * dx + dy * dy)
+                if flatness:
+                    kept = math.exp(-step_mm / _HEADING_MM)
+                    pull = (1 - kept) / (step_mm + 1e-12)
+                    hx, hy = kept * hx + pull * dx, kept * hy + pull * dy
+                    spread *= 1 - flatness * (1 - abs(hx * edge_y - hy * edge_x))
+                if pooling:
+                    # It gathers while the brush rests, and is left behind within a few widths.
+                    resting = 1 / (1 + (speed / _RESTING_MM_S) ** 2)
+                    gain, loss = resting * dt / _POOLING_S, step_mm / (widest + 1e-9)
+                    if gain + loss:
+                        pool += (gain / (gain + loss) - pool) * (1 - math.exp(-gain - loss))
+                    spread *= 1 + 2 * pooling * pool
+                if travelled < entry_mm:
+                    # A brush that is set down and held spreads too.
+                    travelled = min(travelled + step_mm + dt * entry_mm / _POOLING_S, entry_mm)
+                    spread *= 1 - (1 - travelled / entry_mm) ** 2
+            widths_mm[i] = thinnest + (widest - thinnest) * spread
+    return is_down, x0, y0, t0, pressure0, is_mouse, vx, vy, hx, hy, travelled, pool, unsure
+
+
+def along_mm(rows: Rows) -> Rows:
+    """How far along the stroke each row is."""
+    along = np.zeros(len(rows))
+    np.cumsum(np.hypot(*(rows[1:, :2] - rows[:-1, :2]).T), out=along[1:])
+    return along
+
+
+def with_exit(brush: Brush, samples: Rows, widths_mm: Rows) -> Rows:
+    """A brush that leaves on the move draws out to a point; one that stopped first stays blunt."""
+    if not brush.exit_mm:
+        return widths_mm
+    along, times_s = along_mm(samples), np.maximum.accumulate(samples[:, T])
+    last_mm = along[-1] - np.interp(times_s[-1] - 2 * _SPEED_S, times_s, along)
+    haste = last_mm / (2 * _SPEED_S * USUAL_MM_S) if times_s[-1] > times_s[0] else 1.0
+    taper_mm = min(brush.exit_mm * min(haste, 3.0), along[-1] / 2)
+    if not taper_mm:
+        return widths_mm
+    left = np.minimum((along[-1] - along) / taper_mm, 1)
+    tapered: Rows = brush.thinnest_mm + (widths_mm - brush.thinnest_mm) * left * (2 - left)
+    return tapered
+
+
+def carried(widths_mm: Rows, before: Rows, after: Rows) -> Rows:
+    """For a stroke whose rows were moved or added to, with the old rows' times kept."""
+    if len(before) == len(after):
+        return widths_mm
+    times_s = np.maximum.accumulate(before[:, T])
+    if times_s[-1] > times_s[0]:
+        return np.interp(after[:, T] - after[0, T], times_s - times_s[0], widths_mm)
+    old_mm, new_mm = along_mm(before), along_mm(after)
+    return np.interp(new_mm * old_mm[-1] / (new_mm[-1] or 1), old_mm, widths_mm)

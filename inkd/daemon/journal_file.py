@@ -139,7 +139,7 @@ def _on_page(kept: KeptStroke) -> PageStroke:
     return PageStroke(
         heading=heading,
         order=kept.order or 0,
-        raw=published_points(kept.rows),
+        raw=published_points(kept.rows, kept.points),
         points=kept.points,
         revision=kept.revision,
         final=bool(kept.final),

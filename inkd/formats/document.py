@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from inkd_protocols.ink import Ink, Rows, Stroke, T
+from inkd.brush.presets import PEN, Brush
+from inkd.brush.width import carried
+from inkd_protocols.ink import Ink, Rows, Stroke
 
 BLACK = "#000000ff"
 
@@ -15,13 +15,14 @@ class Look(NamedTuple):
     color: str = BLACK  # #rrggbbaa
     widths_mm: Rows | None = None  # one for each sample; None leaves them to the brush
     is_writing: bool = True  # a highlighter or a ruled shape is not, and is never neatened
+    brush: Brush = PEN
+    is_polyline: bool = False  # its samples are corners, and no curve is drawn through them
 
     def carried(self, before: Stroke, after: Stroke) -> "Look":
         """For a stroke whose rows were moved or added to, with the old rows' times kept."""
-        if self.widths_mm is None or len(before.samples) == len(after.samples):
+        if self.widths_mm is None:
             return self
-        times_s = np.maximum.accumulate(before.samples[:, T])
-        return self._replace(widths_mm=np.interp(after.samples[:, T], times_s, self.widths_mm))
+        return self._replace(widths_mm=carried(self.widths_mm, before.samples, after.samples))
 
 
 @dataclass(slots=True)

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from inkd.brush.presets import PEN
+from inkd.brush.width import carried
+from inkd.formats.brush_file import read_brushes
 from inkd.formats.document import Document, Look, Sheet
 from inkd.store.kept import KeptStroke, ListedPage
 from inkd_protocols.encoding import unpack_rows
@@ -53,6 +56,7 @@ class _Sheets:
 
     def __init__(self, raw: bool) -> None:
         self._raw = raw
+        self._brushes = read_brushes()
         self._clocks: dict[str, tuple[float, float]] = {}  # each one's offset and last reading
         self._unix_offset_s: float | None = None
         self._latest_s = -np.inf
@@ -62,16 +66,18 @@ class _Sheets:
         for kept in strokes:
             if kept.erased:
                 continue
-            samples, widths_mm = kept.rows, None
+            samples, points = kept.rows, unpack_rows(kept.points).astype(np.float64)
             landed_s = samples[0, T]
             offset_s = self._offset_s(kept, landed_s, samples[-1, T])
             if not self._raw:
-                points = unpack_rows(kept.points).astype(np.float64)
-                samples, widths_mm = points[:, :SAMPLE_COLUMNS].copy(), points[:, WIDTH]
+                samples = points[:, :SAMPLE_COLUMNS].copy()
                 samples[:, T] += landed_s
             samples[:, T] += offset_s
             sheet.ink.append(Stroke(samples))
-            sheet.looks.append(Look(legible(kept.color), widths_mm))
+            widths_mm = carried(points[:, WIDTH], points, samples)
+            # A brush that the user has since removed leaves its widths, in plain ink.
+            brush = self._brushes.get(kept.brush, PEN)
+            sheet.looks.append(Look(legible(kept.color), widths_mm, brush=brush))
         return sheet
 
     def _offset_s(self, kept: KeptStroke, landed_s: float, lifted_s: float) -> float:

@@ -6,12 +6,13 @@ from typing import Protocol
 import numpy as np
 
 from inkd.beautify.wet import WetInk
-from inkd.brush.width import width_mm
+from inkd.brush.presets import PEN, Brushes
+from inkd.brush.width import LIFTED, carried, follow, with_exit
 from inkd.pipeline.refiner import PAUSE_S
 from inkd.pipeline.settings import Settings
 from inkd_drivers.tablets.pen_state import Moved, PenEvent, PenState
-from inkd_protocols.encoding import POINT_BYTES, pack_points, pack_rows
-from inkd_protocols.ink import PRESSURE, Rows, Sample, Stroke, T, Tool
+from inkd_protocols.encoding import POINT_BYTES, pack_points, pack_rows, unpack_rows
+from inkd_protocols.ink import PRESSURE, WIDTH, Rows, Sample, Stroke, T, Tool
 from inkd_protocols.messages import Hover, Message, StrokeHeading, WetInkMessage
 
 # A pen that stays down and says nothing for this long is taken to have lost its release.
@@ -22,6 +23,7 @@ class Desk(Protocol):
     """What a pen needs of its station."""
 
     settings: Settings
+    brushes: Brushes
     paused: bool
 
     def publish(self, message: Message) -> None: ...
@@ -32,10 +34,18 @@ class Desk(Protocol):
     def rest(self, pen: str) -> None: ...
 
 
-def published_points(samples: Rows) -> bytes:
-    """Samples as the protocol's rows: timed from the stroke's start, with their width."""
-    rows = np.column_stack([samples, width_mm(samples[:, PRESSURE])])
+def published_points(samples: Rows, like: bytes | None = None) -> bytes:
+    """Samples as the protocol's rows, timed from the stroke's start.
+
+    A stroke's widths are worked out once, as it is written. Every other version takes them from
+    rows `like` it; without those they are left at 0.
+    """
+    rows = np.zeros((len(samples), WIDTH + 1))
+    rows[:, :WIDTH] = samples[:, :WIDTH]
     rows[:, T] -= samples[0, T]
+    if like is not None:
+        model = unpack_rows(like)
+        rows[:, WIDTH] = carried(model[:, WIDTH], model, rows)
     return pack_rows(rows)
 
 
@@ -46,6 +56,7 @@ class LivePen:
         self._state = PenState()
         self._heading: StrokeHeading | None = None
         self._wet = WetInk()
+        self._brush, self._nib = PEN, LIFTED
         self._shown = bytearray()
         self._unsaved: list[Sample] = []
         self._landed_s = 0.0
@@ -106,13 +117,17 @@ class LivePen:
         if self._heading is None:
             self._heading = self._desk.begin_stroke(self.name)
             self._wet = WetInk(self._desk.settings.smoothing)
+            self._brush, self._nib = self._desk.brushes[self._heading["brush"]], LIFTED
             self._shown, self._unsaved = bytearray(), []
             self._landed_s = moved.samples[0][T]
         wet, landed_s, points = self._wet, self._landed_s, []
-        for x_mm, y_mm, t_s, pressure, tilt_x, tilt_y in moved.samples:
+        widths_mm = [0.0] * len(moved.samples)
+        self._nib = follow(self._brush, self._nib, moved.samples, (0, len(widths_mm)), widths_mm)
+        for sample, width_mm in zip(moved.samples, widths_mm, strict=True):
+            x_mm, y_mm, t_s, pressure, tilt_x, tilt_y = sample
             t_s -= landed_s
             x_mm, y_mm = wet.advance(x_mm, y_mm, t_s)
-            points.append((x_mm, y_mm, t_s, pressure, tilt_x, tilt_y, width_mm(pressure)))
+            points.append((x_mm, y_mm, t_s, pressure, tilt_x, tilt_y, width_mm))
         held = points[-1][PRESSURE:]
         message: WetInkMessage = {
             "type": "ink",
@@ -131,5 +146,7 @@ class LivePen:
             self._desk.rub_out(stroke.samples)
             return
         # Smoothing trails the pen a little; the stroke must end where the pen left.
-        self._shown[-POINT_BYTES:] = published_points(stroke.samples[[0, -1]])[POINT_BYTES:]
-        self._desk.end_stroke(heading, stroke, bytes(self._shown))
+        rows = unpack_rows(bytes(self._shown)).astype(np.float64)
+        rows[-1, :T] = stroke.samples[-1, :T]
+        rows[:, WIDTH] = with_exit(self._brush, stroke.samples, rows[:, WIDTH])
+        self._desk.end_stroke(heading, stroke, pack_rows(rows))

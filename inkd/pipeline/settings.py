@@ -1,13 +1,13 @@
 """The settings that shape ink. A client can change them while the daemon runs."""
 
 import dataclasses
-import difflib
 import re
 import reprlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from inkd.known import check_known as check_known
 from inkd.store.names import tidy_name
 from inkd_protocols.errors import InkError
 
@@ -24,6 +24,7 @@ class Settings:
     smoothing: float = 0.5
     writer: str | None = None
     color: str = PALETTE[0]
+    brush: str = "pen"  # a station checks that it has one of this name
     # How displays show the page. They are the station's, so that a stage follows its writer.
     theme: str = THEMES[0]
     guide: str = GUIDES[0]
@@ -39,6 +40,8 @@ class Settings:
         check_known(self.guide, GUIDES, "guide")
         if not isinstance(self.particles, bool):
             raise InkError(f"particles must be true or false, not {reprlib.repr(self.particles)}")
+        if not isinstance(self.brush, str):
+            raise InkError(f"brush must be a name, not {reprlib.repr(self.brush)}")
         for name in ("neatness", "level", "smoothing"):
             value = getattr(self, name)
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
@@ -56,11 +59,3 @@ class Settings:
 def next_color(settings: Settings) -> Settings:
     place = PALETTE.index(settings.color) + 1 if settings.color in PALETTE else 0
     return dataclasses.replace(settings, color=PALETTE[place % len(PALETTE)])
-
-
-def check_known(name: object, known: Collection[str], what: str = "setting") -> None:
-    if name in known:
-        return
-    close = difflib.get_close_matches(str(name)[:64], known, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(sorted(known))}"
-    raise InkError(f"unknown {what} {reprlib.repr(name)}: {hint}")

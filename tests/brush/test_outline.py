@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from inkd.brush.outline import outlines
 from inkd.brush.raster import paint
 from inkd.brush.trail import FLATNESS_MM, Trails, trails
-from inkd.brush.width import width_mm
 from inkd_protocols.ink import PRESSURE, X, Y
+from tests.ink_makers import width_mm
 
 TOLERANCE_MM = 0.01
 TURNS = np.linspace(0, 4 * np.pi, 90)

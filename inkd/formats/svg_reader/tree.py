@@ -146,7 +146,9 @@ class _Walk:
         is_writing = bool(color or is_bare) and tag in ("path", "polyline")
         for path in paths:
             widths_mm = None if is_bare else np.full(len(path), width_mm)
-            self._looks.append(Look(color or fill or BLACK, widths_mm, is_writing))
+            self._looks.append(
+                Look(color or fill or BLACK, widths_mm, is_writing, is_polyline=True)
+            )
             self._sample_count += len(path)
         self._paths += paths
         check_counts(self._sample_count, len(self._paths))

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from inkd.brush.width import HEAVIEST_MM, LIGHTEST_MM
+from inkd.brush.presets import PEN
 from inkd.formats.document import BLACK, Document, Frame, Look, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE
 from inkd.formats.number_text import parse_number, parse_numbers
@@ -125,7 +125,7 @@ def _look_and_pressure(element: Element, path_mm: Rows) -> tuple[Look, Rows | fl
         # fmax and fmin pass over the NaN that some versions wrote.
         widths_mm = np.fmin(np.fmax(widths_mm, 0.0), MAX_COORDINATE_MM)
         # inkd's own brush has a width even at no pressure.
-        floor_mm = LIGHTEST_MM if math.isclose(pen_mm, HEAVIEST_MM, abs_tol=1e-4) else 0.0
+        floor_mm = PEN.thinnest_mm if math.isclose(pen_mm, PEN.widest_mm, abs_tol=1e-4) else 0.0
         pressure = np.minimum(np.maximum(widths_mm - floor_mm, 0) / (pen_mm - floor_mm or 1), 1)
 
     tool, name = element.get("tool", "pen"), element.get("color", "").lower()

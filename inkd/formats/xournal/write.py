@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from inkd.brush.width import HEAVIEST_MM, width_mm
+from inkd.brush.presets import PEN
 from inkd.formats.document import Document, Look, Sheet, WriteOptions
 from inkd.formats.number_text import spell_numbers
 from inkd.formats.safe_xml import parse_xml
@@ -78,7 +78,7 @@ def _new_page(sheet: Sheet) -> Element:
 
 
 def _new_width(stroke: Stroke, look: Look) -> str:
-    pen_mm = HEAVIEST_MM if look.widths_mm is None else look.widths_mm.max()
+    pen_mm = PEN.widest_mm if look.widths_mm is None else look.widths_mm.max()
     pen_width = _points(np.array([pen_mm]))
     if look.widths_mm is not None and not look.is_writing:
         return pen_width
@@ -86,7 +86,10 @@ def _new_width(stroke: Stroke, look: Look) -> str:
 
 
 def _segment_widths(stroke: Stroke, look: Look) -> str:
-    widths_mm = width_mm(stroke.samples[:, PRESSURE]) if look.widths_mm is None else look.widths_mm
+    widths_mm = look.widths_mm
+    if widths_mm is None:
+        # By pressure alone: this format has no other place for it, and it is read back from here.
+        widths_mm = np.interp(stroke.samples[:, PRESSURE], (0, 1), (PEN.thinnest_mm, PEN.widest_mm))
     return _points(np.maximum(widths_mm[: max(len(widths_mm) - 1, 1)], _THINNEST_PT * MM_PER_PT))
 
 
