@@ -1,4 +1,4 @@
-"""Station and writer names stay text. The viewer's part is in test_viewer.py."""
+"""Station and writer names stay text. The viewer's part is in viewer/test_connection.py."""
 
 from xml.etree import ElementTree
 

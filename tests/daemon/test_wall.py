@@ -11,8 +11,7 @@ from playwright.async_api import async_playwright, expect
 from inkd.daemon.wall.subscriber import MAX_PACKET_BYTES
 from inkd_protocols.client import connect
 from tests.daemon.light_station import LightStation, WallWatcher
-from tests.daemon.test_viewer import QUIET_CHROMIUM
-from tests.daemon.viewer_tab import until
+from tests.daemon.viewer_tab import QUIET_CHROMIUM, until
 from tests.listening import contents, final_page, line
 from tests.programs import PATIENCE_S, eventually, require_program
 

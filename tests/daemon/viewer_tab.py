@@ -10,6 +10,13 @@ from PIL import Image
 from tests.programs import PATIENCE_S
 
 PAGE_WIDTH_MM = 297
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+RED, GREEN, BLUE = range(3)
 
 
 async def until(probe):

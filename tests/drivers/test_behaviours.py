@@ -210,7 +210,7 @@ def circle(hand, radius_mm, count):
 
 
 def test_10_slow_lines_are_not_jagged(station, hand):
-    """That fast curves are not polygons is in test_viewer.py, with ink that is round."""
+    """That fast curves are not polygons is in daemon/viewer/test_drawing.py: round ink."""
     for step, noise_mm in enumerate(np.random.default_rng(0).normal(0, 0.05, 400)):
         hand.at(10 + step / 40, 50 + noise_mm, 0.5)
     hand.leave()

@@ -14,7 +14,7 @@ from inkd.formats.document import Document, Look, Sheet, WriteOptions
 from inkd.formats.drawing import MARGIN_MM
 from inkd.formats.registry import write_document
 from inkd_protocols.ink import InkError, Stroke
-from tests.daemon.test_viewer import QUIET_CHROMIUM
+from tests.daemon.viewer_tab import QUIET_CHROMIUM
 from tests.ink_makers import width_mm
 from tests.programs import require_program
 
