@@ -15,8 +15,8 @@ from inkd_protocols.ink import Rows, T
 USUAL_MM_S = 60.0  # at this speed the width is the pressure's alone
 _RESTING_MM_S = 6.0
 _SPEED_S = 0.03
-_HEADING_MM = 0.25
-_POOLING_S = 0.4
+_HEADING_MM = 0.6
+_POOLING_S, _SETTLING_S = 0.4, 0.6
 _FLAT_DEGREES = 60.0
 _STEADY_PRESSURE = 1e-4
 
@@ -76,7 +76,7 @@ def follow(brush: Brush, nib: Nib, samples: Any, bounds: Any, widths_mm: Any) ->
                     spread *= 1 + 2 * pooling * pool
                 if travelled < entry_mm:
                     # A brush that is set down and held spreads too.
-                    travelled = min(travelled + step_mm + dt * entry_mm / _POOLING_S, entry_mm)
+                    travelled = min(travelled + step_mm + dt * entry_mm / _SETTLING_S, entry_mm)
                     spread *= 1 - (1 - travelled / entry_mm) ** 2
             widths_mm[i] = thinnest + (widest - thinnest) * spread
     return is_down, x0, y0, t0, pressure0, is_mouse, vx, vy, hx, hy, travelled, pool, unsure

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.brush.trail import Trails, trails
-from inkd.formats.document import Sheet
+from inkd.brush.presets import PEN, Brush
+from inkd.brush.trail import Trails, brushed_mm, trails
+from inkd.formats.document import Look, Sheet
 from inkd_protocols.ink import Rows
 
 MARGIN_MM = 5.0
@@ -16,6 +17,7 @@ HAIRLINE_MM = 0.05  # a line of no width would vanish
 class Drawing(NamedTuple):
     trails: Trails
     colors: list[str]  # #rrggbbaa, for each trail
+    brushed: dict[int, tuple[Brush, Rows]]  # the brush and samples of each trail with a texture
     corner_mm: Rows  # left and top
     size_mm: Rows
 
@@ -26,12 +28,24 @@ def draw(sheet: Sheet) -> Drawing:
     shown = [(s.samples, look) for s, look in zip(sheet.ink, looks, strict=True) if s.tool == "pen"]
     ink = trails(
         [samples for samples, _ in shown],
-        [look.widths_mm for _, look in shown],
-        # Opaque ink that is not writing was ruled, and keeps its corners.
-        [look.is_writing or look.color[7:].lower() != "ff" for _, look in shown],
+        [widths_of(samples, look) for samples, look in shown],
+        [_is_curved(look) for _, look in shown],
     )
     ink.discs[:, 2] = np.maximum(ink.discs[:, 2], HAIRLINE_MM / 2)
-    return Drawing(ink, [look.color for _, look in shown], *_page_mm(ink.discs, sheet.size_mm))
+    colors = [look.color for _, look in shown]
+    brushed = {n: (look.brush, s) for n, (s, look) in enumerate(shown) if look.brush.is_textured}
+    return Drawing(ink, colors, brushed, *_page_mm(ink.discs, sheet.size_mm))
+
+
+def widths_of(samples: Rows, look: Look) -> Rows | None:
+    """None for the built-in pen, whose widths `trails` finds for a whole page at once."""
+    is_known = look.widths_mm is not None or look.brush == PEN
+    return look.widths_mm if is_known else brushed_mm(look.brush, samples)
+
+
+def _is_curved(look: Look) -> bool:
+    # Opaque ink that is not writing was ruled, and keeps its corners.
+    return not look.is_polyline and (look.is_writing or look.color[7:].lower() != "ff")
 
 
 def _page_mm(discs: Rows, size_mm: tuple[float, float] | None) -> tuple[Rows, Rows]:
