@@ -73,11 +73,17 @@ def site_options(server: str | None, port: int = DEFAULT_PORT) -> Callable[[Call
             callback=_origin,
             help="Where others reach it, by name or through a proxy. Turns tokens on.",
         )
+        @setting(
+            "--allow-origin",
+            metavar="URL",
+            callback=_origin,
+            help="Let the pages of this one site open the websocket.",
+        )
         @functools.wraps(command)
         def with_site(**options: Any) -> None:
             from inkd.daemon.site import Site
 
-            names = ("host", "port", "tls_cert", "tls_key", "public_url")
+            names = ("host", "port", "tls_cert", "tls_key", "public_url", "allow_origin")
             site = Site(server=server, **{name: options.pop(name) for name in names})
             if not site.host:
                 raise click.BadParameter("give an address, or 0.0.0.0 for all", param_hint="--host")

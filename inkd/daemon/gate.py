@@ -31,9 +31,12 @@ def is_loopback(host: str) -> bool:
 class Gate:
     """With tokens, loopback needs them too: a reverse proxy's visitors all come from there."""
 
-    def __init__(self, tokens: Tokens | None, public_url: str | None) -> None:
+    def __init__(
+        self, tokens: Tokens | None, public_url: str | None, allow_origin: str | None
+    ) -> None:
         self.tokens = tokens
         self._public_url = public_url
+        self._allowed_origins = [allow_origin] if allow_origin else []
         self._admitted: dict[int, web.Request] = {}
 
     def replace_tokens(self, tokens: Tokens) -> None:
@@ -75,7 +78,7 @@ class Gate:
         With tokens any name will do: they are never cookies, so a rebound page has none.
         """
         host = request.headers.get(hdrs.HOST, "").lower()
-        origins = [f"{request.scheme}://{host}"]
+        origins = [f"{request.scheme}://{host}", *self._allowed_origins]
         if self.tokens:
             origins += [f"https://{host}", self._public_url or origins[0]]
         elif not is_loopback(_name_in(host)) or any(h in request.headers for h in _PROXY_HEADERS):
@@ -84,7 +87,9 @@ class Gate:
                 "To share it, give --host, or --public-url behind a proxy"
             )
         if request.headers.get(hdrs.ORIGIN, origins[0]).lower() not in origins:
-            raise web.HTTPForbidden(text="inkd answers only to pages that it serves itself")
+            raise web.HTTPForbidden(
+                text="inkd answers only to pages that it serves itself, or of --allow-origin"
+            )
 
 
 def _token(request: web.Request) -> str:

@@ -42,6 +42,7 @@ class Site:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     public_url: str | None = None
+    allow_origin: str | None = None
     # Whose tokens and address these are in the state folder. With None, nothing is kept.
     server: str | None = "daemon"
 
@@ -64,7 +65,7 @@ async def listening(app: web.Application, site: Site, announce: Announce) -> Asy
     tokens = None
     if site.is_shared:
         tokens = kept_tokens(site.server) if site.server else Tokens()
-    gate = Gate(tokens, site.public_url)
+    gate = Gate(tokens, site.public_url, site.allow_origin)
     app.middlewares.insert(0, gate.admit)
     app.on_response_prepare.append(_add_headers)
     app.router.add_get("/access", _access)
