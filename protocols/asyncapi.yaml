@@ -9,7 +9,7 @@ info:
 
     Every message is a map, in msgpack (the default) or JSON. The schemas give the JSON form. The
     msgpack form differs only where `x-msgpack` says so. Clients ignore fields and types that they
-    do not know. `particles` and `style` are not sent by this release.
+    do not know. `style` is not sent by this release.
 
     For a stroke the highest revision wins, across `stroke` and `erase`. A snapshot (`hello`, the
     page's strokes, `synced`) replaces the client's page. It follows a connection, a page change, a
@@ -319,21 +319,30 @@ components:
                 stroke: {$ref: "#/components/schemas/stroke_id"}
                 revision: {$ref: "#/components/schemas/revision"}
     particles:
-      summary: Not sent by this release. A frame of simulated ink; the newest wins.
-      x-sent: false
+      summary: A frame of simulated ink. It replaces the last, and an empty one ends the motion.
       payload:
         allOf:
           - $ref: "#/components/schemas/envelope"
-        required: [frame, count, data]
+        required: [frame, count, origin, unit, colors, data]
         properties:
           type: {const: particles}
-          frame: {type: integer, description: The frame's number.}
+          frame: {type: integer, description: Rises with each frame made; gaps are normal.}
           count: {type: integer, description: Particles in the frame.}
+          origin:
+            type: array
+            items: {type: number}
+            description: The x and y that positions are counted from, in mm.
+          unit: {type: number, description: Millimetres in one step of a position.}
+          colors:
+            type: array
+            maxItems: 8
+            items: {type: string}
+            description: "The inks, as #rrggbbaa."
           data:
             type: string
             contentEncoding: base64
             x-msgpack: bin
-            description: The particles, packed.
+            description: 8 bytes for each particle, as docs/particles.md lays out.
     style:
       summary: Not sent by this release. A character's script, again if it gains strokes.
       x-sent: false

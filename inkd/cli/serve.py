@@ -64,6 +64,12 @@ def _idle_time(_: click.Context, __: click.Parameter, idle_s: float) -> float:
     return idle_s
 
 
+def _particle_rate(_: click.Context, __: click.Parameter, rate: float) -> float:
+    if not 0.1 <= rate <= 100:
+        raise click.BadParameter("give MB/s, from 0.1 to 100")
+    return rate
+
+
 def _daemon_options(command: Callback) -> Callback:
     options = [
         setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
@@ -75,6 +81,13 @@ def _daemon_options(command: Callback) -> Callback:
         setting("--guide", type=click.Choice(GUIDES), default=GUIDES[0], help="Lines to write on."),
         setting("--particles", is_flag=True, help="The viewer shows particles."),
         setting("--brush", metavar="NAME", default="pen", help="pen, fountain, chisel, wet, dry."),
+        setting(
+            "--particle-rate",
+            metavar="MB/S",
+            default=2.0,
+            callback=_particle_rate,
+            help="The most that particles cost each client; more allows more of them.",
+        ),
         neatening_options,
     ]
     for option in reversed(options):
@@ -96,6 +109,7 @@ def _daemon_options(command: Callback) -> Callback:
 @site_options("daemon")
 @broker_options
 @setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
+@setting("--mqtt-particles", is_flag=True, help="Publish particle frames to the broker too.")
 @setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
 @setting("--writer", metavar="NAME", help="Start from this writer's stored hand, and add to it.")
 @setting("--polish", is_flag=True, help="Polish the page when it is turned, or the pens rest.")

@@ -19,6 +19,7 @@ from inkd.daemon.metrics import add_metrics
 from inkd.daemon.mqtt import MqttLink
 from inkd.daemon.neatening_process import NeateningProcess
 from inkd.daemon.notify import notify, report_to_systemd
+from inkd.daemon.particle_stream import ParticleStream
 from inkd.daemon.pen_clock import RestClock
 from inkd.daemon.site import Announce, Site, listening
 from inkd.daemon.sources import Source, SourceContext
@@ -48,6 +49,8 @@ class Setup:
     polish: bool = False
     keeps_hands: bool = True
     mode: Mode = "writing"
+    particle_rate: float = 2.0  # MB/s to each client
+    mqtt_particles: bool = False
     exhibit: ExhibitSetup | None = None
     tablet_settings: TabletSettings = field(default_factory=TabletSettings)
 
@@ -59,6 +62,7 @@ class Daemon:
 
         def changed() -> None:
             beat.changed()
+            self._particles.follow_station()
             if self._journal:
                 self._journal.wake()
 
@@ -78,6 +82,7 @@ class Daemon:
             keeps_hands=setup.keeps_hands,
             mode=setup.mode,
         )
+        self._particles = ParticleStream(self._station, self._hub, 1e6 * setup.particle_rate)
         self._station.on_stroke = RestClock(self._station).wrote
         self._exhibit: Exhibit | None = None
         if setup.exhibit:
@@ -87,7 +92,9 @@ class Daemon:
         if setup.keeps_hands:
             self._journal = JournalKeeper(run, self._station, self._neatening, beat.changed)
         self._clients = WebsocketClients(self._station, self._hub)
-        self._mqtt = setup.broker and MqttLink(setup.broker, self._station, self._hub)
+        self._mqtt = setup.broker and MqttLink(
+            setup.broker, self._station, self._hub, setup.mqtt_particles
+        )
         self._sources: list[dict[str, Any]] = [
             {"name": source.name, "state": "starting"} for source in setup.sources
         ]
@@ -147,6 +154,7 @@ class Daemon:
         async with asyncio.TaskGroup() as tasks:
             services = [tasks.create_task(self._neatening.run(self._station.revise))]
             services.append(tasks.create_task(report_to_systemd()))
+            services.append(tasks.create_task(self._particles.run()))
             if self._mqtt:
                 services.append(tasks.create_task(self._mqtt.run()))
             sources = [

@@ -17,6 +17,7 @@ class Hub:
         self.listeners: list[Callable[[Message], None]] = []
         self.on_wipe: list[Callable[[], None]] = []
         self.outboxes: list[Outbox] = []
+        self.particle_listeners = 0
         self._past_drops = {"ink": 0, "overflows": 0}
 
     @property
@@ -37,11 +38,15 @@ class Hub:
 
     def subscribe(self, outbox: Outbox) -> None:
         self.outboxes.append(outbox)
+        self.particle_listeners += outbox.wants_particles
 
     def unsubscribe(self, outbox: Outbox) -> None:
         self.outboxes.remove(outbox)
         self._past_drops["ink"] += outbox.dropped_ink
         self._past_drops["overflows"] += outbox.overflows
+        if outbox.wants_particles:
+            self.particle_listeners -= 1
+            self.state_changed()
 
     def publish(self, message: Message) -> None:
         for outbox in self.outboxes:

@@ -17,7 +17,7 @@ from inkd.daemon.outbox import Outbox
 from inkd.daemon.status import OFFLINE
 from inkd.daemon.unconfirmed import Unconfirmed
 from inkd.pipeline.station import Station
-from inkd_protocols.messages import DEFAULT_TOPICS, Message
+from inkd_protocols.messages import DEFAULT_TOPICS, TOPICS, Message
 
 FRAME_S = 1 / 60
 SYNC_INTERVAL_S = 1.0
@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 
 
 class MqttLink:
-    def __init__(self, broker: Broker, station: Station, hub: Hub) -> None:
+    def __init__(self, broker: Broker, station: Station, hub: Hub, particles: bool = False) -> None:
+        self._topics = TOPICS if particles else DEFAULT_TOPICS
+        self._is_sending_dry = self._is_sending_frame = False
         self._connector = Connector(broker, hub.state_changed)
         self._broker = broker
         self._station = station
@@ -78,13 +80,14 @@ class MqttLink:
 
     async def _serve(self, client: aiomqtt.Client) -> None:
         """Each connection begins with a snapshot. What that leaves unconfirmed comes after it."""
-        outbox = Outbox(DEFAULT_TOPICS, self._station.snapshot, self._wake, "mqtt")
+        outbox = Outbox(self._topics, self._station.snapshot, self._wake, "mqtt")
         self._unconfirmed.report_losses(self._station.notebook.current.id)
+        self._is_sending_dry = self._is_sending_frame = False
         self._hub.subscribe(outbox)
         self._hub.state_changed()
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._publish_wet(client, outbox))
+                tasks.create_task(self._publish_wet(client, outbox, tasks))
                 tasks.create_task(self._publish_dry(client, outbox))
                 tasks.create_task(self._listen(client, outbox))
                 tasks.create_task(self._answer_syncs(outbox))
@@ -100,21 +103,37 @@ class MqttLink:
         await client.publish(self._prefix + kind, payload, qos, kind == "status", timeout=timeout_s)
         self._unconfirmed.confirm(message)
 
-    async def _publish_wet(self, client: aiomqtt.Client, outbox: Outbox) -> None:
+    async def _publish_wet(
+        self, client: aiomqtt.Client, outbox: Outbox, tasks: asyncio.TaskGroup
+    ) -> None:
         while await self._wet_ready.wait():
             self._wet_ready.clear()
             batch = list(iter(outbox.take_wet, None))
             for message in batch:
                 await self._publish(client, message, 0)
-            if batch:
+            is_busy = self._is_sending_dry or self._is_sending_frame
+            if frame := None if is_busy else outbox.take_frame():
+                self._is_sending_frame = True
+                await self._publish(client, frame, 0)
+                tasks.create_task(self._wait_until_read(client))
+            if batch or frame:
                 await asyncio.sleep(FRAME_S)
+
+    async def _wait_until_read(self, client: aiomqtt.Client) -> None:
+        """QoS 0 has no receipt, and frames would fill a slow link. Any answered request is one."""
+        await client.unsubscribe(self._prefix + "particles", timeout=math.inf)
+        raise_lost_cancellation()
+        self._is_sending_frame = False
+        self._wet_ready.set()
 
     async def _publish_dry(self, client: aiomqtt.Client, outbox: Outbox) -> None:
         while await self._dry_ready.wait():
             while batch := self._next_batch(outbox):
+                self._is_sending_dry = True
                 async with asyncio.TaskGroup() as tasks:
                     for message in batch:
                         tasks.create_task(self._publish(client, message, 1))
+                self._is_sending_dry = False
                 # Wet ink is held back while a `hello` waits.
                 self._wet_ready.set()
             self._dry_ready.clear()

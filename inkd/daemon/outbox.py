@@ -42,6 +42,8 @@ class Outbox:
         self._snapshot: Iterator[Message] = iter(())
         self._replies: deque[Message] = deque(maxlen=MAX_REPLIES)
         self._status: Message | None = None
+        self._frame: Message | None = None
+        self.wants_particles = "particles" in topics
         self._awaits_hello = False
         self.turn_page()
 
@@ -64,7 +66,11 @@ class Outbox:
             self._hovers[message["pen"]] = message
         elif kind == "status":
             self._status = message
+        elif kind == "particles":
+            self._frame = message
         else:
+            if kind == "erase" and self._frame and self._frame["count"]:
+                self._frame = None  # it would follow the erase, and another is coming
             self._put_change(message)
         self._wake()
 
@@ -121,6 +127,13 @@ class Outbox:
             return self._replies.popleft()
         status, self._status = self._status, None
         return status
+
+    def take_frame(self) -> Message | None:
+        """The newest particles, for a sender that has nothing else to send."""
+        if self._changes:
+            return None
+        frame, self._frame = self._frame, None
+        return frame
 
     def _drop_ink(self) -> None:
         """Coming after `hello`, it could be the ink of a stroke that was erased before it."""

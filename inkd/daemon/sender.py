@@ -15,6 +15,7 @@ from typing import Protocol
 from aiohttp import WSMsgType, web
 
 from inkd_protocols.messages import Message
+from inkd_protocols.particles import thinned
 
 # Sending without having to wait never yields, so long runs are broken up.
 MESSAGES_PER_TURN = 8
@@ -77,6 +78,10 @@ class Window:
     def has_heard(self) -> bool:
         return self._shortest_s < math.inf
 
+    @property
+    def size(self) -> int:
+        return int(self._size)
+
     def is_open(self, now: float) -> bool:
         # With no ping out, nothing would come to open it.
         if not self._pings or (not self.has_heard and now >= self._pings[0][0] + FIRST_PONG_S):
@@ -135,24 +140,36 @@ class Sender:
             else:
                 return frame.data if frame.type in (WSMsgType.BINARY, WSMsgType.TEXT) else None
 
-    async def run(self, pending: Pending, encode: Callable[[Message], bytes]) -> None:
+    async def run(
+        self,
+        pending: Pending,
+        encode: Callable[[Message], bytes],
+        take_frame: Callable[[], Message | None] = lambda: None,
+    ) -> None:
         with contextlib.suppress(ConnectionError):
             while await self._ready.wait():
                 self._ready.clear()
                 while True:
                     if message := pending.take_wet():
                         await self._socket.send_frame(encode(message), self._opcode)
-                    elif message := self._take_dry(pending):
+                        continue
+                    is_free = self._may_send_dry()
+                    if is_free and (message := self._take_dry(pending)):
                         await self._send_dry(encode(message))
+                    elif is_free and (message := take_frame()):
+                        # A slow link gets few particles, which wet ink then need not wait for.
+                        await self._send_dry(encode(thinned(message, self._window.size)))
                     else:
                         break
 
-    def _take_dry(self, pending: Pending) -> Message | None:
+    def _may_send_dry(self) -> bool:
         if not self._window.is_open(time.monotonic()):
-            return None
+            return False
         if not self._allowance:
             self._turns.ask(self._take_turn)
-            return None
+        return self._allowance > 0
+
+    def _take_dry(self, pending: Pending) -> Message | None:
         message = pending.take_dry()
         self._allowance = self._allowance - 1 if message else MESSAGES_AT_ONCE
         return message

@@ -54,7 +54,7 @@ class WebsocketClients:
             outbox = WatchOutbox(topics, self._station, sender.wake)
             commander = Watcher(outbox)
         stamper = Stamper(self._hub, encoding, raw=request.query.get("raw") in ("1", "true"))
-        writer = asyncio.create_task(sender.run(outbox, stamper.encode))
+        writer = asyncio.create_task(sender.run(outbox, stamper.encode, outbox.take_frame))
         self._hub.subscribe(outbox)
         self._hub.state_changed()
         self._sockets.add(socket)

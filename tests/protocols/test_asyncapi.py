@@ -91,13 +91,17 @@ async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, 
     daemon = start_daemon(
         *("--source", f"replay:{tmp_path}/dot.csv", "--station", "desk"),
         *("--mqtt", broker.url, "--mqtt-format", encoding, "--mqtt-commands"),
+        "--mqtt-particles",
     )
     published = await read_until(subscriber, "status", neatener="ready")
-    async with bare_client(daemon, f"format={encoding}&raw=1") as client:
+    async with bare_client(daemon, f"format={encoding}&raw=1&topics={','.join(TOPICS)}") as client:
         page = (await next_of(client, "hello"))["page"]["id"]
         await client.send(encode({"type": "pen", "points": line().tolist()}))
         stroke = (await next_of(client, "ink"))["stroke"]
         published += await read_until(subscriber, "ink", stroke=stroke)
+        await client.send(encode({"type": "pen", "points": line(t_s=0.5).tolist()}))
+        await next_of(client, "particles")
+        published += await read_until(subscriber, "particles")
         fields = {
             "pen": {"points": line(t_s=1).tolist(), "up": True, "pen": "pen", "tool": "pen"},
             "erase": {"strokes": [stroke]},

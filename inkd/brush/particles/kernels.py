@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from inkd.kernel import Floats, Integers, kernel
 
-STEPS_PER_S = 60
+STEPS_PER_S = 60  # one for each frame
 LANES = 256
 _FLOATS = (
     *("x", "y"),  # where it is shown: beside its course, by the oscillation

@@ -16,8 +16,8 @@ from inkd_protocols.particles import MAX_COLORS
 
 STROKES_FOLLOWED = 64
 TIDE_STEPS = 9 * kernels.STEPS_PER_S
-# A step takes at most this share of the free slots, so that a full budget thins the flow evenly.
-MOST_OF_FREE = 0.08
+# The budget is spent over about a life, or fast writing would shed its particles in bursts.
+SPENT_IN_S = 1.3
 
 Births = tuple[Integers, NDArray[np.void], Floats]
 
@@ -25,7 +25,8 @@ Births = tuple[Integers, NDArray[np.void], Floats]
 class Emitter:
     """Decides how many particles are born, and where. `share` thins them out."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, budget: int, seed: int) -> None:
+        self._budget = budget
         self.share = 1.0
         self.waiting: list[NDArray[np.void]] = []
         self.random = np.random.default_rng(seed)
@@ -36,9 +37,8 @@ class Emitter:
         traces, self.waiting = np.concatenate(self.waiting), []
         wanted = traces["births"].cumsum(dtype=np.float64)
         rounding, offset = self.random.random(2)
-        # Ink that comes all at once stands for many steps, and may take more.
-        allowed = len(free) * min(max(MOST_OF_FREE, len(traces) / 64), 1)
-        count = int(self.share * min(wanted[-1], allowed) + rounding)
+        allowed = min(self._budget * traces["seconds"].sum() / SPENT_IN_S, len(free))
+        count = int(self.share * float(min(wanted[-1], allowed)) + rounding)
         slots = free[((np.arange(count) + offset) * len(free) / max(count, 1)).astype(np.int64)]
         sources = wanted.searchsorted(self.random.random(count) * wanted[-1])
         return slots, traces[sources], self.random.random((count, kernels.DRAWS), np.float32)
@@ -48,7 +48,7 @@ class ParticleSystem:
     """The same seed and the same calls give the same frames."""
 
     def __init__(self, budget: int, seed: int = 0) -> None:
-        self.emitter = Emitter(seed)
+        self.emitter = Emitter(budget, seed)
         self.steps = 0
         self._budget = budget
         self._blocks = np.zeros(-(-budget // kernels.LANES), kernels.BLOCK)

@@ -10,7 +10,7 @@ TRACE = np.dtype(
     [
         *((name, "f4") for name in ("x", "y", "length", "way_x", "way_y", "width")),
         *((name, "f4") for name in ("speed", "breadth", "strength", "flow")),
-        *((name, "f4") for name in ("strand", "strands", "spacing", "births")),
+        *((name, "f4") for name in ("strand", "strands", "spacing", "seconds", "births")),
         *((name, "i4") for name in ("color", "stroke")),
     ]
 )
@@ -62,7 +62,7 @@ class Tracer:
         traces["breadth"], traces["strength"] = breadth, rows[:, PRESSURE]
         traces["flow"] = wetness / (1 + written_mm / HALF_DRY_AFTER_MM)
         traces["strand"], traces["strands"] = strand - strands, strands
-        traces["spacing"] = spacing_mm
+        traces["spacing"], traces["seconds"] = spacing_mm, took_s
         # Breadth drives density.
         traces["births"] = (BIRTHS_PER_MM * length_mm + BIRTHS_PER_S * took_s) * (0.7 + breadth)
         return traces

@@ -1,0 +1,160 @@
+"""Turns wet ink into `particles` frames, while someone listens and something moves.
+
+The particles are in a process of their own, as numba compiles with the GIL held. It is asked for
+one frame at a time, so a slow machine makes fewer frames and never a queue of them.
+"""
+
+import asyncio
+import contextlib
+import logging
+from asyncio.subprocess import Process
+
+import msgpack
+
+from inkd.daemon.children import kill_child, start_child
+from inkd.daemon.hub import Hub
+from inkd.pipeline.station import Station
+from inkd_protocols.encoding import POINT_BYTES
+from inkd_protocols.messages import Message
+from inkd_protocols.particles import FRAMES_PER_S, LAYOUT
+
+FRAME_S = 1 / FRAMES_PER_S
+# The most that a frame's other fields come to.
+HEADING_BYTES = 450
+# Of ink that waits for the child, only the newest is kept.
+MAX_STROKES, MAX_STROKE_BYTES = 16, 2048 * POINT_BYTES
+MAX_STEPS_AT_ONCE = 6
+LEAST_SHARE, SHARE_GAIN = 0.1, 0.05
+# The child sleeps through a writer's pauses, since starting one takes a second.
+LINGER_S = 60.0
+RESTART_S = 2.0
+_READ_BYTES = 1 << 20
+
+log = logging.getLogger(__name__)
+
+
+def particle_budget(bytes_s: float) -> int:
+    """So many that no client is sent more than this, even as base64 at the full frame rate."""
+    return int((bytes_s * FRAME_S - HEADING_BYTES) * 3 / 4 / LAYOUT.itemsize)
+
+
+class ParticleStream:
+    def __init__(self, station: Station, hub: Hub, bytes_s: float) -> None:
+        self._station = station
+        self._hub = hub
+        self._budget = particle_budget(bytes_s)
+        self._page = station.notebook.current.id
+        self._stirred = asyncio.Event()
+        self._share = 1.0
+        self._frames = 0
+        self._shown: Message | None = None  # the last frame, unless it was empty
+        # For the next request.
+        self._clears = False
+        self._erased: list[str] = []
+        self._pours: dict[str, tuple[str, float, bytearray]] = {}
+        self._is_asking = False
+        hub.listeners.append(self._note)
+
+    def follow_station(self) -> None:
+        """The page may have turned, the station paused, or the last listener gone."""
+        page = self._station.notebook.current.id
+        if page != self._page or self._station.paused or not self._hub.particle_listeners:
+            self._page, self._clears = page, True
+            self._pours.clear()
+            self._show_nothing()
+            self._stirred.set()
+
+    async def run(self) -> None:
+        while await self._stirred.wait():
+            self._stirred.clear()
+            if not self._pours:
+                continue
+            child = await start_child("inkd.daemon.particle_child", str(self._budget))
+            try:
+                await self._serve(child)
+                continue
+            except EOFError:
+                log.error("The particle process ended; the next ink starts another")
+                self._is_asking = False
+                self._show_nothing()
+            finally:
+                kill_child(child)
+                await child.communicate()
+            await asyncio.sleep(RESTART_S)
+
+    def _note(self, message: Message) -> None:
+        """On wet ink's own path, so it only takes note."""
+        if not self._hub.particle_listeners:
+            return
+        if message["type"] == "ink":
+            if (pour := self._pours.get(message["stroke"])) is None:
+                wetness = 1 - self._station.brushes[message["brush"]].dryness / 2
+                pour = self._pours[message["stroke"]] = message["color"], wetness, bytearray()
+                if len(self._pours) > MAX_STROKES:
+                    del self._pours[next(iter(self._pours))]
+                self._stirred.set()
+            pour[2].extend(message["points"])
+            del pour[2][:-MAX_STROKE_BYTES]
+        elif message["type"] == "erase":
+            erased = [entry["stroke"] for entry in message["strokes"]]
+            for stroke in erased:
+                self._pours.pop(stroke, None)
+            if self._shown or self._is_asking:
+                self._erased += erased
+
+    async def _serve(self, child: Process) -> None:
+        answers = msgpack.Unpacker()
+        await _next_answer(child, answers)
+        while self._hub.particle_listeners:
+            if self._pours:
+                await self._animate(child, answers)
+                continue
+            self._stirred.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(LINGER_S):
+                    await self._stirred.wait()
+            if not self._stirred.is_set():
+                return
+
+    async def _animate(self, child: Process, answers: msgpack.Unpacker) -> None:
+        assert child.stdin is not None
+        clock = asyncio.get_running_loop().time
+        due = clock()
+        while self._pours or self._shown or self._erased:
+            asked_at = clock()
+            missed = max(int((asked_at - due) / FRAME_S), 0)
+            due += (1 + missed) * FRAME_S
+            steps = min(1 + missed, MAX_STEPS_AT_ONCE)
+            request = [self._clears, self._erased, self._pours, steps, self._share]
+            child.stdin.write(msgpack.packb(request))
+            self._clears, self._erased, self._pours = False, [], {}
+            self._is_asking = True
+            frame = await _next_answer(child, answers)
+            self._is_asking = False
+            # One that was made before an erase or a page turn would show what is gone.
+            if not (self._clears or self._erased):
+                self._show(frame)
+            # A frame should take half its time at most.
+            affordable = max(FRAME_S / max(2 * (clock() - asked_at), FRAME_S), LEAST_SHARE)
+            self._share += SHARE_GAIN * (affordable - self._share)
+            await asyncio.sleep(due - clock())
+
+    def _show(self, frame: Message) -> None:
+        if frame["count"] or self._shown:
+            self._frames += 1
+            self._shown = frame if frame["count"] else None
+            self._hub.publish({**frame, "frame": self._frames})
+
+    def _show_nothing(self) -> None:
+        if self._shown:
+            self._show({**self._shown, "count": 0, "data": b""})
+
+
+async def _next_answer(child: Process, answers: msgpack.Unpacker) -> Message:
+    assert child.stdout is not None
+    frame: Message | None
+    while (frame := next(answers, None)) is None:
+        if not (chunk := await child.stdout.read(_READ_BYTES)):
+            raise EOFError
+        answers.feed(chunk)
+    return frame
