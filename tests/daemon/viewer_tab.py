@@ -44,7 +44,7 @@ class Tab:
 
     async def open(self, url):
         await self.page.goto(url)
-        await until(self.page.locator("#undo").is_enabled)
+        await self.page.wait_for_selector("body[data-user]")
         await self.measure()
 
     async def measure(self):

@@ -8,11 +8,14 @@ const LONGEST_RETRY_MS = 4000;
 export class Connection {
   #socket;
   #retryMs = FIRST_RETRY_MS;
+  #isClosed = false;
+  #topics;
   #onMessage;
   #onLost;
   #onAccess;
 
-  constructor({ onMessage, onLost, onAccess }) {
+  constructor({ topics, onMessage, onLost, onAccess }) {
+    this.#topics = topics;
     this.#onMessage = onMessage;
     this.#onLost = onLost;
     this.#onAccess = onAccess;
@@ -24,13 +27,20 @@ export class Connection {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(command));
   }
 
+  close() {
+    this.#isClosed = true;
+    this.#socket?.close();
+  }
+
   async #open() {
     const access = await askAccess();
-    if (access.role || access.refusal) this.#onAccess(access);
+    if (this.#isClosed) return;
+    if (access.role || access.refusal) this.#onAccess?.(access);
     if (access.refusal) return;
     if (!access.role) return this.#retry();
     const scheme = location.protocol === "https:" ? "wss" : "ws";
     const query = new URLSearchParams({ format: "json", raw: 1, token });
+    if (this.#topics) query.set("topics", this.#topics);
     this.#socket = new WebSocket(`${scheme}://${location.host}/ws?${query}`);
     this.#socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
@@ -41,9 +51,10 @@ export class Connection {
   }
 
   #retry() {
+    if (this.#isClosed) return;
     // The spread keeps a classroom of viewers from coming back all at once.
     setTimeout(() => this.#open(), this.#retryMs * (0.75 + Math.random() / 2));
     this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
-    this.#onLost();
+    this.#onLost?.();
   }
 }

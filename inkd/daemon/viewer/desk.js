@@ -52,7 +52,8 @@ export class Desk {
   }
 
   #onKey(event) {
-    if (event.target instanceof HTMLInputElement || event.altKey || event.ctrlKey) return;
+    if (event.target instanceof HTMLInputElement || event.target.closest("[popover]")) return;
+    if (event.altKey || event.ctrlKey || event.shiftKey) return;
     const screenPx = this.#view.heightPx - 2 * LINE_PX;
     const step = {
       ArrowLeft: [-LINE_PX, 0],

@@ -1,26 +1,43 @@
 // Joins the parts: messages go to the page, and the pad and the toolbar send commands.
 
+import { token } from "./access.js";
+import { inkOn } from "./colors.js";
 import { Connection } from "./connection.js";
 import { Desk } from "./desk.js";
+import { offerExports } from "./export.js";
+import { Guide } from "./guide.js";
 import { HoverCursors } from "./hover.js";
+import { listenForKeys } from "./keys.js";
 import { Layer } from "./layer.js";
+import { Menus } from "./menus.js";
 import { Notice } from "./notice.js";
 import { Pad } from "./pad.js";
 import { Page } from "./page.js";
+import { ParticleLayer } from "./particles.js";
 import { X, Y, boxAround } from "./rows.js";
 import { Scene } from "./scene.js";
+import { offerFullScreen, showExhibit } from "./stage.js";
 import { Toolbar } from "./toolbar.js";
+import { Troubles } from "./troubles.js";
 import { View } from "./view.js";
+import { say, translateDocument } from "./words.js";
 
 const BLANK_PAGE_MM = [297, 210]; // shown until the daemon answers
+const PLACE = location.pathname.slice(1) || "desk"; // or "overlay" or "stage"
 
 const byId = (id) => document.getElementById(id);
-const send = (command) => document.body.dataset.role === "control" && connection.send(command);
+const canWrite = () => role === "control" && PLACE !== "overlay";
+const send = (command) => canWrite() && connection.send(command);
 
+let role = null;
 let page = null;
-let tablets = []; // as the last status listed them
+let state = null; // `hello`, and each `status` over it
+let particleFeed = null;
 let isFrameRequested = false;
 let hasViewChanged = false;
+
+document.body.dataset.place = PLACE;
+translateDocument();
 
 const view = new View(() => {
   hasViewChanged = true;
@@ -39,11 +56,14 @@ const scene = new Scene({
   view,
   requestFrame,
 });
+const guide = new Guide(byId("guide"), view);
+const particles = new ParticleLayer({ canvas: byId("particles"), view });
 const cursors = new HoverCursors(byId("desk"), view);
 const notice = new Notice(byId("notice"));
+const troubles = new Troubles(notice);
 const pad = new Pad({ element: byId("desk"), paper: byId("paper"), view, send });
+const menus = new Menus(send);
 const toolbar = new Toolbar({
-  element: byId("toolbar"),
   send,
   onRaw: (isRaw) => scene.showRaw(isRaw),
   onEraser: (isErasing) => {
@@ -53,17 +73,20 @@ const toolbar = new Toolbar({
 });
 const connection = new Connection({ onMessage, onLost, onAccess });
 view.openPage(...BLANK_PAGE_MM);
+offerExports(notice);
+offerFullScreen();
+if (PLACE !== "overlay") listenForKeys((setting) => menus.step(setting));
 
 function onMessage(message) {
   switch (message.type) {
     case "hello":
       return beginSnapshot(message);
     case "status":
-      return showState(message);
+      return showState({ ...state, ...message, page: state.page });
     case "hover":
       return cursors.show(message);
     case "error":
-      return notice.flash(message.message);
+      return notice.flash(say("inkd could not do that."), message.message);
     case "ink":
       cursors.hide(message.pen);
       return follow(page?.apply(message));
@@ -73,50 +96,74 @@ function onMessage(message) {
   }
 }
 
-function onAccess({ role = "none", refusal }) {
-  document.body.dataset.role = role;
-  byId("paper").inert = role !== "control";
-  if (role !== "control") byId("desk").ariaLabel = "The page.";
-  if (!refusal) return;
+function onAccess(access) {
+  role = access.role ?? null;
+  byId("paper").inert = !canWrite();
+  if (!access.refusal) return;
   scene.clear();
-  requestFrame();
+  feedParticles(false);
+  showControls(false);
   document.title = "inkd";
-  notice.set(refusal);
+  if (token) notice.set(say("This link is wrong, or has been replaced. Ask for a new one."));
+  else notice.set(say("This page is private. Open the whole link that you were given."));
 }
 
 function onLost() {
-  toolbar.setConnected(false);
+  showControls(false);
   cursors.clear();
-  notice.set("No connection to inkd. Trying again…");
+  notice.set(say("No connection to inkd. Trying again…"));
 }
 
 function beginSnapshot(hello) {
   const { id, width, height } = hello.page;
-  if (id !== page?.id) view.openPage(width, height);
+  if (id !== page?.id) {
+    view.openPage(width, height);
+    particles.clear();
+  }
   scene.clear();
+  scene.setBrushes(hello.brushes);
+  menus.showBrushes(Object.keys(hello.brushes ?? {}));
   page = new Page(id, scene);
-  toolbar.setConnected(true);
-  toolbar.showPage(hello.page);
-  showState(hello);
+  showState({ ...(hello.run === state?.run && state), ...hello });
 }
 
-function showState(state) {
-  const { paused, mode, settings, hand, neatener, pending } = state;
-  tablets = state.tablets ?? tablets;
-  toolbar.showMode(mode, tablets.length > 0);
-  const notices = [
-    paused && "Paused. Nothing written now is shown or kept.",
-    tablets.find(({ problem }) => problem)?.problem,
-    state.journal?.error,
-    hand?.error && `The hand is not being stored: ${hand.error}`,
-    neatener === "starting" && pending && "Getting ready. Your writing will be neatened in a moment.",
-    mode === "pointer" && tablets.length > 0 && "Pointer mode: the tablet's pen makes no ink. Choose Write, or press M.",
-  ];
-  notice.set(notices.find(Boolean) ?? "");
-  if (!settings) return;
-  toolbar.showSettings(settings);
-  byId("desk").style.setProperty("--ink", settings.color);
+function showState(next) {
+  const before = state;
+  state = next;
+  const { settings, exhibit } = state;
+  const { theme } = settings;
+  const inkTheme = PLACE === "overlay" && theme === "paper" ? "transparent" : theme;
+  if (theme !== before?.settings.theme || settings.guide !== before?.settings.guide) {
+    document.body.dataset.theme = theme;
+    guide.show(settings.guide);
+  }
+  scene.setTheme(inkTheme);
+  particles.setTheme(inkTheme);
+  feedParticles(settings.particles);
+  menus.show(settings, (color) => inkOn(theme, color));
+  document.body.style.setProperty("--ink", inkOn(theme, settings.color));
   document.title = settings.writer ? `${settings.writer} · inkd` : "inkd";
+  if (exhibit?.state === "idle" && before?.exhibit?.state === "visited") toolbar.reset();
+  troubles.show(state, PLACE !== "desk" || Boolean(exhibit));
+  showControls(true);
+}
+
+function showControls(isConnected) {
+  if (!state) return;
+  const user = { control: state.exhibit ? "visitor" : "owner", watch: "watcher" }[role] ?? null;
+  document.body.dataset.user = user;
+  toolbar.show(state, user, isConnected);
+  showExhibit(isConnected ? state.exhibit : null, user);
+}
+
+/** On a socket of their own, so that turning them on ends no stroke and fetches no page. */
+function feedParticles(isOn) {
+  if (isOn === (particleFeed !== null)) return;
+  const onFrame = (message) => message.type === "particles" && particles.show(message);
+  particleFeed?.close();
+  particleFeed = isOn ? new Connection({ topics: "particles", onMessage: onFrame }) : null;
+  particles.clear();
+  byId("particles").hidden = !isOn;
 }
 
 function follow(newRows) {
@@ -138,6 +185,7 @@ function drawFrame() {
   if (hasViewChanged) {
     hasViewChanged = false;
     desk.layOut();
+    guide.draw();
     cursors.layOut();
     scene.realign();
   }

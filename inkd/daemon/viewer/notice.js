@@ -1,11 +1,14 @@
-// One line that says why writing has no effect.
+// One message above the page. Its `detail` is the daemon's own words, which are not translated.
 
-const FLASH_MS = 5000;
+import { say } from "./words.js";
+
+const FLASH_MS = 6000;
 
 export class Notice {
   #element;
-  #standing = "";
-  #passing = "";
+  #standing = { text: "" };
+  #passing = { text: "" };
+  #shown;
   #timer;
 
   constructor(element) {
@@ -13,22 +16,34 @@ export class Notice {
   }
 
   /** Stays until it is replaced. The empty text takes it down. */
-  set(text) {
-    this.#standing = text;
+  set(text, { detail, onDismiss } = {}) {
+    if (text && text !== this.#standing.text) this.#passing = { text: "" };
+    this.#standing = { text, detail, onDismiss };
     this.#show();
   }
 
-  flash(text) {
+  flash(text, detail) {
     clearTimeout(this.#timer);
     if (text) this.#timer = setTimeout(() => this.flash(""), FLASH_MS);
-    this.#passing = text;
+    this.#passing = { text, detail };
     this.#show();
   }
 
   #show() {
-    const text = this.#standing || this.#passing;
-    // A screen reader would announce the same text again.
-    if (text !== this.#element.textContent) this.#element.textContent = text;
-    this.#element.hidden = !text;
+    const notice = this.#passing.text ? this.#passing : this.#standing;
+    // A screen reader would announce the same text again, and a selection would be lost.
+    if (this.#shown === (this.#shown = JSON.stringify(notice))) return;
+    this.#element.replaceChildren(explanation(notice));
+    this.#element.hidden = !notice.text;
+    if (!notice.onDismiss) return;
+    const close = this.#element.appendChild(document.createElement("button"));
+    Object.assign(close, { className: "close", ariaLabel: say("Close"), onclick: notice.onDismiss });
   }
+}
+
+export function explanation({ text, detail }) {
+  const element = document.createElement("span");
+  element.textContent = text;
+  if (detail) element.appendChild(document.createElement("small")).textContent = detail;
+  return element;
 }

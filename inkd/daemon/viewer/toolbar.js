@@ -1,105 +1,77 @@
-// The buttons, the sliders and their keys.
+// The toolbar's buttons, and who has which.
 
-const BUTTON_COMMANDS = {
-  undo: "undo",
-  redo: "redo",
-  "previous-page": "previous_page",
-  "next-page": "next_page",
-  "new-page": "new_page",
-  polish: "polish",
-};
-const SLIDERS = ["neatness", "level"];
-const KEY_BUTTONS = {
-  r: "raw",
-  e: "eraser",
-  p: "polish",
-  m: "mode",
-  "[": "previous-page",
-  "]": "next-page",
-  "ctrl+z": "undo",
-  "ctrl+shift+z": "redo",
-  "ctrl+y": "redo",
-  "shift+n": "new-page",
-};
+import { explanation } from "./notice.js";
+import { tabletTrouble } from "./troubles.js";
+
+const FOLDED_KEY = "inkd-folded";
+const WORKS_OFFLINE = ["raw", "help", "fold"];
+
+const byId = (id) => document.getElementById(id);
 
 export class Toolbar {
-  #element;
-  #settings = {}; // as the daemon last reported them
+  #element = byId("toolbar");
+  #controls = this.#element.querySelectorAll(".group > *");
 
-  constructor({ element, send, onRaw, onEraser }) {
-    this.#element = element;
-    makeSwitch(this.#control("raw"), onRaw);
-    makeSwitch(this.#control("eraser"), onEraser);
-    // It shows only what the daemon reports, since a pen's button changes the mode too.
-    this.#control("mode").addEventListener("click", (event) => {
+  constructor({ send, onRaw, onEraser }) {
+    makeSwitch(byId("raw"), onRaw);
+    makeSwitch(byId("eraser"), onEraser);
+    // These show only what the daemon reports, since a pen's button or another tab changes them too.
+    byId("mode").addEventListener("click", (event) => {
       send({ type: "mode", mode: chosenSide(event) ? "writing" : "pointer" });
     });
-    this.#control("color").addEventListener("change", ({ target }) => {
-      send({ type: "set", settings: { color: target.value } });
+    byId("pause").addEventListener("click", (event) => {
+      send({ type: chosenSide(event) ? "pause" : "resume" });
     });
-    for (const [id, type] of Object.entries(BUTTON_COMMANDS)) {
-      this.#control(id).addEventListener("click", () => send({ type }));
+    for (const button of document.querySelectorAll("[data-command]")) {
+      button.addEventListener("click", () => send({ type: button.dataset.command }));
     }
-    for (const name of SLIDERS) {
-      this.#control(name).addEventListener("change", ({ target }) => {
-        send({ type: "set", settings: { [name]: target.valueAsNumber } });
-        send({ type: "polish" });
-      });
+    byId("fold").addEventListener("click", () => this.#fold(byId("fold").ariaExpanded === "true"));
+    this.#fold(sessionStorage.getItem(FOLDED_KEY) === "true");
+  }
+
+  /** `user` is "owner", "visitor", "watcher", or null for someone with no toolbar. */
+  show(state, user, isConnected) {
+    const { page, mode, paused, tablets = [] } = state;
+    const trouble = tabletTrouble(state);
+    const isMissing = { mode: tablets.length === 0, tablet: !trouble };
+    const isAtEnd = { "previous-page": page.number === 1, "next-page": page.number === page.count };
+    this.#element.hidden = !user;
+    for (const control of this.#controls) {
+      const isOffered = user === "owner" || control.dataset.for?.includes(user);
+      control.hidden = !isOffered || isMissing[control.id] === true;
+      const isIdle = state.exhibit?.state === "idle" && "command" in control.dataset;
+      control.disabled = isIdle || isAtEnd[control.id] || !(isConnected || WORKS_OFFLINE.includes(control.id));
+      if (control.hidden || control.disabled) control.popoverTargetElement?.togglePopover(false);
     }
-    addEventListener("keydown", (event) => this.#onKey(event));
+    byId("mode").ariaPressed = mode === "writing";
+    byId("pause").ariaPressed = paused === true;
+    byId("page-number").value = `${page.number} / ${page.count}`;
+    if (trouble) showTablet(trouble);
   }
 
-  setConnected(isConnected) {
-    for (const id of [...Object.keys(BUTTON_COMMANDS), ...SLIDERS, "mode", "color"]) {
-      this.#control(id).disabled = !isConnected;
-    }
-    this.#settings = {};
+  /** For an exhibit's next visitor, who must not find the eraser on. */
+  reset() {
+    for (const id of ["raw", "eraser"]) if (byId(id).ariaPressed === "true") byId(id).click();
   }
 
-  showSettings(settings) {
-    // A status that only repeats the setting must not pull the slider out of a hand.
-    for (const name of SLIDERS) {
-      if (settings[name] !== this.#settings[name]) this.#control(name).value = settings[name];
-    }
-    if (settings.color !== this.#settings.color) {
-      this.#control("color").value = settings.color.slice(0, "#rrggbb".length);
-    }
-    this.#settings = settings;
+  #fold(isFolded) {
+    this.#element.classList.toggle("folded", isFolded);
+    byId("fold").ariaExpanded = !isFolded;
+    sessionStorage.setItem(FOLDED_KEY, isFolded);
   }
+}
 
-  showMode(mode, hasTablet) {
-    this.#control("mode").hidden = !hasTablet;
-    this.#control("mode").setAttribute("aria-pressed", mode === "writing");
-  }
-
-  showPage({ number, count }) {
-    this.#control("page-number").value = `${number} / ${count}`;
-    this.#control("previous-page").disabled = number === 1;
-    this.#control("next-page").disabled = number === count;
-  }
-
-  #onKey(event) {
-    const chord = [
-      (event.ctrlKey || event.metaKey) && "ctrl",
-      event.altKey && "alt",
-      event.shiftKey && "shift",
-      event.key.toLowerCase(),
-    ];
-    const id = KEY_BUTTONS[chord.filter(Boolean).join("+")];
-    if (!id || this.#control(id).offsetParent === null) return;
-    event.preventDefault();
-    if (!event.repeat || id === "undo" || id === "redo") this.#control(id).click();
-  }
-
-  #control(id) {
-    return this.#element.querySelector(`#${id}`);
-  }
+function showTablet(trouble) {
+  const words = explanation(trouble);
+  byId("tablet").textContent = trouble.label;
+  byId("tablet").classList.toggle("troubled", Boolean(trouble.fault));
+  if (!words.isEqualNode(byId("tablet-menu").firstChild)) byId("tablet-menu").replaceChildren(words);
 }
 
 function makeSwitch(button, onChange) {
   button.addEventListener("click", (event) => {
     const isOn = chosenSide(event);
-    button.setAttribute("aria-pressed", isOn);
+    button.ariaPressed = isOn;
     onChange(isOn);
   });
 }
@@ -107,5 +79,5 @@ function makeSwitch(button, onChange) {
 /** A click on one of a switch's labels chooses that side, and any other flips it. */
 function chosenSide({ target, currentTarget }) {
   if (target.dataset.pressed) return target.dataset.pressed === "true";
-  return currentTarget.getAttribute("aria-pressed") !== "true";
+  return currentTarget.ariaPressed !== "true";
 }

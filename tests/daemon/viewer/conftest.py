@@ -1,7 +1,7 @@
 """Chromium, a tab in it, and a scripted daemon."""
 
 import pytest_asyncio
-from playwright.async_api import async_playwright
+from playwright.async_api import async_playwright, expect
 
 from tests.daemon.viewer.script import Script
 from tests.daemon.viewer_tab import QUIET_CHROMIUM, Tab
@@ -25,6 +25,7 @@ async def tab(browser, request):
         has_touch=True,
     )
     context.set_default_timeout(1000 * PATIENCE_S)
+    expect.set_options(timeout=1000 * PATIENCE_S)
     page = await context.new_page()
     tab = Tab(page, await context.new_cdp_session(page))
     yield tab

@@ -6,6 +6,9 @@ import time
 import numpy as np
 
 from inkd.daemon.web import VIEWER
+from inkd.pipeline.settings import Settings
+
+IDS = "all => all.map((element) => element.id)"
 
 
 class Script:
@@ -41,7 +44,7 @@ class Script:
 
 def hello(page="p", height=210):
     size = {"width": 297, "height": height, "number": 1, "count": 1}
-    settings = {"neatness": 0.5, "color": "#1c2333ff"}
+    settings = Settings().as_map()
     return {"type": "hello", "page": {"id": page, **size}, "settings": settings}
 
 

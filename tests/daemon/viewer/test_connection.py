@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from inkd_protocols.client import connect
-from tests.daemon.viewer.script import (
+from tests.daemon.viewer.script import IDS, (
     erase,
     hello,
     ink,
@@ -40,8 +40,8 @@ async def test_each_link_gives_its_own_viewer(tab, start_daemon):
     tab.sent.clear()
     await tab.draw_line(100)
     await tab.page.keyboard.press("Control+z")
-    shown = tab.page.locator("#toolbar > :visible")
-    assert await shown.evaluate_all("all => all.map(e => e.id)") == ["raw", "page-number"]
+    shown = tab.page.locator(".group > :visible")
+    assert await shown.evaluate_all(IDS) == ["raw", "page-number", "help", "fold"]
     assert tab.sent == []
 
     tokens("--renew")
@@ -130,4 +130,4 @@ async def test_a_hovering_pen_shows_a_cursor(tab, script):
 async def test_an_error_is_shown_as_plain_text(tab, script):
     await script.refuse("<b>bold</b>")
 
-    assert await tab.page.inner_text("#notice") == "<b>bold</b>"
+    assert await tab.page.inner_text("#notice small") == "<b>bold</b>"

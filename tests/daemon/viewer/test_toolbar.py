@@ -1,6 +1,7 @@
 """The toolbar, its keys and its languages."""
 
 import pytest
+from playwright.async_api import expect
 
 from inkd_protocols.ink import PRESSURE
 from tests.daemon.viewer.script import (
@@ -37,6 +38,7 @@ async def test_a_mouse_writes_and_the_toolbar_edits(tab, start_daemon):
     await tab.page.click("#new-page")
     await tab.until_blank(60, 60)
 
+    await tab.page.click("#neatening")
     await tab.page.locator("#neatness").fill("0.25")
     await daemon.until(lambda status: status["settings"]["neatness"] == 0.25)
 
@@ -44,7 +46,9 @@ async def test_a_mouse_writes_and_the_toolbar_edits(tab, start_daemon):
 async def test_pages_turn_back_and_forth_and_ink_takes_the_chosen_colour(tab, start_daemon):
     await tab.open(start_daemon("--source", "none").url)
     assert await tab.page.is_hidden("#mode")
+    await tab.page.click("#colour")
     await tab.page.fill("#color", "#0000ff")
+    await tab.page.keyboard.press("Escape")
     await tab.draw_line(60, "pen", force=1)
     await tab.until_colour(BLUE)
 
@@ -64,6 +68,8 @@ async def test_the_sliders_and_the_button_polish_the_page(tab, start_daemon):
     assert await tab.page.input_value("#level") == "0.5"
     assert await tab.page.title() == "<b>Ada · inkd"
 
+    await tab.page.keyboard.press("n")
+    await expect(tab.page.locator("#neatness")).to_be_focused()
     await tab.page.press("#level", "End")
     await tab.page.press("#neatness", "Home")
     await tab.page.click("#polish")

@@ -1,0 +1,89 @@
+// What the daemon's state says is wrong, and which of it is worth a notice.
+
+import { say } from "./words.js";
+
+const DISMISSED_KEY = "inkd-dismissed";
+const TABLET_FAULTS = {
+  denied: ["No permission", "inkd has no permission to read {}. To cure it:"],
+  failed: ["Tablet fault", "There is a problem with {}."],
+  unknown: ["Tablet fault", "inkd does not know how to read {}."],
+  unplugged: ["No tablet", "{} is unplugged. Plug it in again."],
+};
+const JOURNAL_FAULTS = {
+  low: "The disk is nearly full. Make room, so that ink can be saved.",
+  full: "The disk is full. Ink is kept in memory until there is room again.",
+  failed: "The journal cannot be written.",
+  damaged: "Some saved ink could not be read.",
+};
+
+/** `{label, text, detail, fault}`, or null if all is well or no tablet was asked for. */
+export function tabletTrouble({ sources = [], tablets = [] }) {
+  const found = [
+    ...sources.flatMap((source) => source.tablets ?? [source]),
+    ...tablets.filter(({ problem }) => problem).map((tablet) => ({ ...tablet, state: "failed" })),
+  ];
+  for (const [fault, [label, text]] of Object.entries(TABLET_FAULTS)) {
+    const tablet = found.find(({ state }) => state === fault);
+    if (tablet) return { label: say(label), text: say(text, tablet.name), detail: tablet.problem, fault };
+  }
+  if (tablets.length > 0 || !sources.some(({ name }) => name === "auto")) return null;
+  return {
+    label: say("No tablet"),
+    text: say("No tablet is plugged in."),
+    detail: say("Plug one in at any time, or write here with a mouse, finger or stylus."),
+  };
+}
+
+export class Troubles {
+  #notice;
+  #dismissed = new Set();
+  #hadTablet = false;
+
+  constructor(notice) {
+    this.#notice = notice;
+  }
+
+  /** An audience is told only why the page stands still: the rest names files and commands. */
+  show(state, hasAudience) {
+    const reasons = [state.paused && { text: say("Paused. Nothing written now is shown or kept.") }];
+    const troubles = [...reasons, ...(hasAudience ? [] : this.#forOwner(state))].filter(Boolean);
+    // Once cured, a trouble is news again if it comes back.
+    for (const text of this.#dismissed) {
+      if (!troubles.some((trouble) => trouble.text === text)) this.#dismissed.delete(text);
+    }
+    const first = troubles.find(({ text }) => !this.#dismissed.has(text));
+    const dismiss = () => {
+      this.#dismissed.add(first.text);
+      // Someone with a mouse may never cure it. The toolbar goes on naming it.
+      if (first.fault === "denied") localStorage.setItem(DISMISSED_KEY, first.text);
+      this.show(state, hasAudience);
+    };
+    this.#notice.set(first?.text ?? "", { detail: first?.detail, onDismiss: first?.fault && dismiss });
+
+    const hasTablet = state.tablets?.length > 0;
+    if (this.#hadTablet && !hasTablet && !first && !hasAudience) {
+      this.#notice.flash(say("The tablet has been unplugged."));
+    }
+    this.#hadTablet = hasTablet;
+  }
+
+  #forOwner(state) {
+    const { journal, hand, mode, tablets, neatener, pending } = state;
+    const tablet = tabletTrouble(state);
+    return [
+      journal?.error && {
+        text: say(JOURNAL_FAULTS[journal.state]),
+        detail: ["failed", "damaged"].includes(journal.state) ? journal.error : "",
+        fault: "journal",
+      },
+      tablet?.fault && tablet.text !== localStorage.getItem(DISMISSED_KEY) && tablet,
+      hand?.error && { text: say("Your hand is not being stored."), detail: hand.error, fault: "hand" },
+      mode === "pointer" &&
+        tablets?.length > 0 && {
+          text: say("Pointer mode: the tablet's pen makes no ink. Choose Write, or press M."),
+        },
+      neatener === "starting" &&
+        pending > 0 && { text: say("Getting ready. Your writing will be neatened in a moment.") },
+    ];
+  }
+}
