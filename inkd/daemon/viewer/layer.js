@@ -7,7 +7,7 @@ import { NOWHERE, cellsIn, intersection, isEmpty, overlap, toPixels, union } fro
 
 const TILE_PX = 128;
 const BUDGET_MS = 8; // for changes that can wait, in each frame
-const FEWEST_SHAPES = 64; // a frame paints this many however slow it is
+const FEWEST_SHAPES = 32; // a frame paints this many however slow it is
 
 /** How a change reaches the screen: in the next frame, as time allows, or that and dissolving. */
 export const [NOW, SOON, DISSOLVE] = ["now", "soon", "dissolve"];
@@ -103,9 +103,9 @@ export class Layer {
   #outdate(box, pace) {
     if (isEmpty(box)) return;
     if (pace === NOW) {
-      const touched = this.#due.filter((other) => overlap(other, box));
-      this.#due = this.#due.filter((other) => !overlap(other, box));
-      this.#due.push(touched.reduce(union, box));
+      const near = this.#due.findIndex((due) => area(union(due, box)) <= area(due) + area(box));
+      if (near < 0) this.#due.push(box);
+      else this.#due[near] = union(this.#due[near], box);
       return;
     }
     for (const tile of this.#tilesIn(box)) {
@@ -184,6 +184,10 @@ export class Layer {
     }
     paint(context, box, this.#scale, [...shapes].sort((a, b) => a.order - b.order));
   }
+}
+
+function area({ left, top, right, bottom }) {
+  return (right - left) * (bottom - top);
 }
 
 function contextOver({ left, top, right, bottom }) {

@@ -1,7 +1,7 @@
 // Turns rows into the shape that a round nib of changing width leaves behind.
 // The shape is filled once, so that translucent ink shows no beads where it overlaps itself.
 
-import { WIDTH, X, Y, mixRows } from "./rows.js";
+import { T, WIDTH, X, Y, mixRows } from "./rows.js";
 
 const CLOSEST_MM = 0.04; // nearer rows add only noise to the direction
 const CORNER_RAD = 1.2; // a sharper turn between rows was meant, and is not rounded off
@@ -28,8 +28,8 @@ function withoutRepeats(rows) {
   for (const row of rows) {
     const last = kept.at(-1);
     if (distance(last, row) >= CLOSEST_MM) kept.push(row);
-    // A pen that presses harder on one spot makes a bigger dot.
-    else if (row[WIDTH] > last[WIDTH]) kept[kept.length - 1] = last.with(WIDTH, row[WIDTH]);
+    // A pen that presses harder on one spot makes a bigger dot, and a brush that waits a wetter one.
+    else kept[kept.length - 1] = last.with(WIDTH, Math.max(last[WIDTH], row[WIDTH])).with(T, row[T]);
   }
   return kept;
 }

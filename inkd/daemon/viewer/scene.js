@@ -1,19 +1,23 @@
 // What is on screen. A stroke at rest stays on the settled layer; wet and easing strokes are on the
 // moving layer. So a frame costs what moves in it, however full the page is.
 
+import { Brushwork, isTextured } from "./brushwork.js";
 import { inkOn } from "./colors.js";
 import { DISSOLVE, NOW, SOON } from "./layer.js";
 import { Morph } from "./morph.js";
 import { boxAround, isSameRow, overlap, union } from "./rows.js";
 import { Shape } from "./shape.js";
 
-const MOST_EASING_ROWS = 8000; // more than a frame can redraw: the rest dissolve into place
+const MOST_EASING_ROWS = 6000; // more than a frame can redraw: the rest dissolve into place
+const BRUSH_ROWS = 6; // a row of brushwork counts as this many
+const CROWD_MS = 500; // revisions this close together are taken for one polish
 const ON_TOP = Number.MAX_SAFE_INTEGER;
 
 export class Scene {
   #strokes = new Map(); // id -> { order, color, brush, neat, raw }
-  #easing = new Map(); // id -> Morph
+  #easing = new Map(); // id -> { morph, load }
   #easingRows = 0;
+  #crowdedUntilMs = 0;
   #wet = new Map(); // id -> WetStroke
   #extended = new Set(); // wet strokes that have changed since the last frame
   #version = "neat";
@@ -60,8 +64,10 @@ export class Scene {
     const rows = stroke[this.#version];
     const isRestated = ["order", "color", "brush"].every((key) => before?.[key] === stroke[key]);
     if (isRestated && isSame(before[this.#version], rows)) return;
-    const hasRoom = this.#wet.has(id) || this.#easingRows < MOST_EASING_ROWS;
-    this.#moveFrom(id, shown, nowMs, hasRoom);
+    const isCrowded =
+      nowMs < this.#crowdedUntilMs || this.#easingRows + this.#load(id) > MOST_EASING_ROWS;
+    if (before && isCrowded) this.#crowdedUntilMs = nowMs + CROWD_MS;
+    this.#moveFrom(id, shown, nowMs, !before || !isCrowded);
   }
 
   showRaw(isRaw) {
@@ -75,7 +81,8 @@ export class Scene {
   }
 
   remove(id) {
-    this.#stop(id);
+    this.#forget(id);
+    this.#movingLayer.put(id, null, NOW);
     this.#settledLayer.put(id, null, SOON);
     this.#strokes.delete(id);
   }
@@ -98,28 +105,28 @@ export class Scene {
   draw(nowMs) {
     for (const [id, { morph }] of this.#easing) {
       if (morph.isOver(nowMs)) this.#settle(id, NOW);
-      else this.#movingLayer.put(id, this.#shape([morph.rowsAt(nowMs)], this.#strokes.get(id)), NOW);
+      else this.#move(id, [morph.rowsAt(nowMs)], this.#strokes.get(id));
     }
-    for (const id of this.#extended) {
-      const wet = this.#wet.get(id);
-      const [earlier, shape] = [this.#movingLayer.get(id), this.#shape(wet.runsWithTail, wet)];
-      this.#movingLayer.put(id, shape, NOW, earlier && shape.continueFrom(earlier));
-    }
+    for (const id of this.#extended) this.#move(id, this.#wet.get(id).runsWithTail, this.#wet.get(id));
     this.#extended.clear();
     this.#movingLayer.draw(nowMs);
     return this.#settledLayer.draw(nowMs) || this.#easing.size > 0;
   }
 
-  #shape(runs, { order = ON_TOP, color, brush }) {
-    return new Shape(runs, { order, color: inkOn(this.#theme, color), brush: this.#brushes[brush] });
+  #shape(id, runs, { order = ON_TOP, color, brush: name }) {
+    const look = { id, order, color: inkOn(this.#theme, color), brush: this.#brushes[name] };
+    return isTextured(look.brush) ? new Brushwork(runs, look) : new Shape(runs, look);
+  }
+
+  #move(id, runs, stroke) {
+    const [earlier, shape] = [this.#movingLayer.get(id), this.#shape(id, runs, stroke)];
+    const isContinued = earlier?.brush === shape.brush && earlier?.color === shape.color;
+    this.#movingLayer.put(id, shape, NOW, isContinued && shape.continueFrom(earlier));
   }
 
   #restyle() {
     for (const id of this.#strokes.keys()) this.#settle(id, SOON);
-    for (const [id, wet] of this.#wet) {
-      this.#movingLayer.put(id, null, NOW);
-      this.showWet(id, wet);
-    }
+    for (const [id, wet] of this.#wet) this.showWet(id, wet);
   }
 
   /** Null if there is nothing to ease from: wet ink with a gap would be joined across it. */
@@ -130,7 +137,8 @@ export class Scene {
   }
 
   #load(id) {
-    return this.#strokes.get(id)[this.#version].length;
+    const { brush, [this.#version]: rows } = this.#strokes.get(id);
+    return rows.length * (isTextured(this.#brushes[brush]) ? BRUSH_ROWS : 1);
   }
 
   #moveFrom(id, shown, nowMs, hasRoom) {
@@ -142,23 +150,23 @@ export class Scene {
       overlap(union(boxAround(shown), boxAround(target)), this.#view.visible);
     if (!isSeenMoving) return this.#settle(id, this.#movingLayer.get(id) ? NOW : SOON);
     if (!hasRoom && !this.#easing.has(id)) return this.#settle(id, DISSOLVE);
-    this.#stop(id);
+    this.#forget(id);
     this.#settledLayer.put(id, null, NOW);
     this.#easing.set(id, { morph: new Morph(shown, target, nowMs), load: this.#load(id) });
     this.#easingRows += this.#load(id);
   }
 
-  #stop(id) {
+  #forget(id) {
     this.#easingRows -= this.#easing.get(id)?.load ?? 0;
     for (const all of [this.#easing, this.#wet, this.#extended]) all.delete(id);
-    this.#movingLayer.put(id, null, NOW);
     this.#requestFrame();
   }
 
   #settle(id, pace) {
     const stroke = this.#strokes.get(id);
-    this.#stop(id);
-    this.#settledLayer.put(id, this.#shape([stroke[this.#version]], stroke), pace);
+    this.#forget(id);
+    this.#movingLayer.put(id, null, NOW);
+    this.#settledLayer.put(id, this.#shape(id, [stroke[this.#version]], stroke), pace);
   }
 }
 

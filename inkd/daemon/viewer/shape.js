@@ -8,10 +8,11 @@ export class Shape {
   #path;
 
   /** `runs` are lists of rows, not joined to each other. */
-  constructor(runs, { order, color }) {
+  constructor(runs, { order, color, brush }) {
     this.runs = runs.filter((run) => run.length > 0);
     this.order = order;
     this.color = color;
+    this.brush = brush;
     this.box = this.runs.map((run) => grown(boxAround(run), reachOfCurve(run))).reduce(union, NOWHERE);
   }
 
