@@ -9,6 +9,7 @@ import pytest
 
 from inkd.daemon import auto
 from inkd.daemon.daemon import Daemon, Setup
+from inkd.daemon.site import Site
 from inkd.pipeline.settings import Settings
 from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.tablet import Frame, TabletInfo
@@ -48,7 +49,9 @@ class Desk:
 
     def start(self, *named):
         source = auto.Auto(named, self._open, self._time_asleep_s)
-        self.daemon = Daemon(Setup("localhost", 0, "desk", (297, 210), Settings(), [source], None))
+        self.daemon = Daemon(
+            Setup(Site("localhost", 0), "desk", (297, 210), Settings(), [source], None)
+        )
         self.context = self.daemon._context(self.daemon._sources[0])
         self.task = asyncio.create_task(source.run(self.context))
 
