@@ -9,7 +9,7 @@ Each function imports what it needs, so that importing inkd costs nothing.
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from inkd_protocols.errors import InkError
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from inkd.formats.paged_ink import PagedInk
     from inkd_protocols.ink import Ink
 
-__all__ = ["InkError", "neaten", "read", "write"]
+__all__ = ["InkError", "neaten", "read", "render", "write"]
 
 
 def read(path: str | Path, *, unit: str | float | None = None, flip_y: bool = False) -> PagedInk:
@@ -35,6 +35,17 @@ def write(ink: Ink, path: str | Path, *, full: bool = False, centre_lines: bool 
     from inkd import formats
 
     formats.write(ink, path, full=full, centre_lines=centre_lines)
+
+
+def render(ink: Ink, path: str | Path, **options: Any) -> None:
+    """Draws a PNG, SVG or PDF, or films the writing as a GIF or MP4.
+
+    The options are those of `inkd render`, such as `brush="wet"` or `speed=2`.
+    """
+    from inkd.formats.paged_ink import document_of
+    from inkd.pipeline import render as rendering
+
+    rendering.render(document_of(ink), Path(path), rendering.Rendering(**options))
 
 
 def neaten(ink: Ink, *, polish: bool = False, writer: str | None = None, **settings: float) -> Ink:

@@ -30,6 +30,11 @@ class Brush(NamedTuple):
     dryness: float = 0.0
     edge: float = 0.0
 
+    def scaled(self, times: float) -> "Brush":
+        return self._replace(
+            **{key: getattr(self, key) * times for key in self._fields if key.endswith("_mm")}
+        )
+
     @property
     def texture(self) -> dict[str, float]:
         """What a display needs beyond each row's width."""

@@ -100,7 +100,7 @@ def _sweep(
     pixel, last = 1 / per_mm, len(marks) - 1
     for i in range(max(last, 1)):
         x, y, radius, along, wet, dry = marks[i]
-        to_x, to_y, to_radius, to_along, to_wet, to_dry = marks[min(i + 1, last)]
+        to_x, to_y, to_radius, _, to_wet, to_dry = marks[min(i + 1, last)]
         length = max(math.hypot(to_x - x, to_y - y), 1e-9)
         ux, uy = ((to_x - x) / length, (to_y - y) / length) if last else (1.0, 0.0)
         onward = marks[min(i + 2, last)]
@@ -200,7 +200,7 @@ def _soak(
                 halo = _ramp((depth + front) * per_mm) * _ramp(1 + depth / (front + 1e-6) * 0.45)
                 halo *= (0.36 + 0.3 * fibre) * _ramp(creep * per_mm)
             covered = _ramp(min(depth * per_mm + 0.5, 2 * radius * per_mm))
-            # Pigment is carried to the rim as the water dries, and lies deep where the brush rested.
+            # Drying carries pigment to the rim, but it lies deep where the brush rested.
             inland = 1 - math.exp(-max(depth, 0.0) / 0.4)
             cloud = _noise(chance, 0.3 * x, 0.3 * y + 120) + 0.25 * ripples + 0.2 * grain
             tone = 1 - 0.25 * edge * inland * _ramp(1.55 - 1.4 * wet + 0.6 * (cloud - 0.5))

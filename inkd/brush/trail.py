@@ -30,8 +30,8 @@ class Trails(NamedTuple):
 
 def brushed_mm(brush: Brush, samples: Rows) -> Rows:
     """The widths that the daemon would publish for this stroke."""
-    samples, widths_mm = np.ascontiguousarray(samples, np.float64), np.empty(len(samples))
-    _follow(brush, LIFTED, samples, np.array([0, len(samples)]), widths_mm)
+    samples, widths_mm = np.array(samples, np.float64), np.empty(len(samples))
+    _follow(brush, LIFTED, samples.ravel(), np.array([0, len(samples)]), widths_mm)
     return with_exit(brush, samples, widths_mm)
 
 
@@ -44,7 +44,7 @@ def trails(
         return Trails(np.empty((0, 3)), bounds)
     samples = np.concatenate(strokes, dtype=np.float64)
     all_widths_mm = np.empty(len(samples))
-    _follow(PEN, LIFTED, samples, bounds, all_widths_mm)
+    _follow(PEN, LIFTED, samples.ravel(), bounds, all_widths_mm)
     for stroke, given_mm in enumerate(widths_mm):
         if given_mm is not None:
             all_widths_mm[bounds[stroke] : bounds[stroke + 1]] = given_mm

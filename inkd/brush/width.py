@@ -24,10 +24,11 @@ Nib = tuple[float, ...]  # what `follow` remembers from one call to the next
 LIFTED: Nib = (0.0,) * 13
 
 
-def follow(brush: Brush, nib: Nib, samples: Any, bounds: Any, widths_mm: Any) -> Nib:
-    """Fills in the widths of each stroke, samples[bounds[i] : bounds[i + 1]], but for its exit.
+def follow(brush: Brush, nib: Nib, values: Any, bounds: Any, widths_mm: Any) -> Nib:
+    """Fills in the widths of strokes, but for their exits. Lists and arrays both do.
 
-    The first goes on from `nib`, and the last one's is returned. Lists and arrays both do.
+    `values` are the samples end to end, and stroke i is those from bounds[i] to bounds[i + 1].
+    The first stroke goes on from `nib`, and the last one's nib is returned.
     """
     thinnest, widest, stiffness, by_speed, by_speed_alone, by_tilt, flatness, angle = brush[:8]
     entry_mm, pooling = brush.entry_mm, brush.pooling
@@ -37,7 +38,8 @@ def follow(brush: Brush, nib: Nib, samples: Any, bounds: Any, widths_mm: Any) ->
         if stroke:
             is_down = 0.0
         for i in range(bounds[stroke], bounds[stroke + 1]):
-            x, y, t, pressure, tilt_x, tilt_y = samples[i]
+            at = 6 * i
+            x, y, t, pressure = values[at], values[at + 1], values[at + 2], values[at + 3]
             if not is_down:
                 is_down, x0, y0, t0, pressure0, is_mouse = 1.0, x, y, t, pressure, 1.0
                 vx = vy = hx = hy = travelled = pool = 0.0
@@ -46,20 +48,21 @@ def follow(brush: Brush, nib: Nib, samples: Any, bounds: Any, widths_mm: Any) ->
             x0, y0, t0 = x, y, t0 + dt
             if abs(pressure - pressure0) > _STEADY_PRESSURE:
                 is_mouse = 0.0
-            # Velocity, not speed, is smoothed, so that a sensor's jitter cancels. Until time has
-            # passed the filter is `unsure`, and takes the speed to be the usual one.
-            per_s = 1 / (_SPEED_S + dt / 2 if dt < 2 * _SPEED_S else dt)
-            kept = 1 - dt * per_s
-            vx, vy, unsure = kept * vx + dx * per_s, kept * vy + dy * per_s, kept * unsure
-            speed = math.sqrt(vx * vx + vy * vy) + USUAL_MM_S * unsure
-            if unsure == 1.0:
-                vx, vy, speed = 0.0, 0.0, USUAL_MM_S
-
-            slowness = (USUAL_MM_S - speed) / (USUAL_MM_S + speed)
-            spread = pressure * (1 - stiffness + stiffness * pressure)
-            spread *= 1 + slowness * (by_speed_alone if is_mouse else by_speed)
+            spread, speed = pressure * (1 - stiffness + stiffness * pressure), USUAL_MM_S
+            if is_mouse or by_speed or pooling:
+                # Velocity, not speed, is smoothed, so that a sensor's jitter cancels. Until time
+                # has passed the filter is `unsure`, and takes the speed to be the usual one.
+                per_s = 1 / (_SPEED_S + dt / 2 if dt < 2 * _SPEED_S else dt)
+                kept = 1 - dt * per_s
+                unsure *= kept
+                if unsure < 1:
+                    vx, vy = kept * vx + dx * per_s, kept * vy + dy * per_s
+                    speed = math.sqrt(vx * vx + vy * vy) + USUAL_MM_S * unsure
+                slowness = (USUAL_MM_S - speed) / (USUAL_MM_S + speed)
+                spread *= 1 + slowness * (by_speed_alone if is_mouse else by_speed)
             if by_tilt:
-                spread *= 1 + by_tilt * min((tilt_x**2 + tilt_y**2) / _FLAT_DEGREES**2, 1.0)
+                lean = (values[at + 4] ** 2 + values[at + 5] ** 2) / _FLAT_DEGREES**2
+                spread *= 1 + by_tilt * min(lean, 1.0)
             if flatness or entry_mm or pooling:
                 step_mm = math.sqrt(dx * dx + dy * dy)
                 if flatness:

@@ -9,6 +9,7 @@ from inkd.cli.devices import devices, doctor, events, record
 from inkd.cli.files import beautify, convert
 from inkd.cli.links import links
 from inkd.cli.pages import pages
+from inkd.cli.render import render
 from inkd.cli.serve import demo, run
 from inkd.cli.service import service
 from inkd.cli.status import status
@@ -27,6 +28,7 @@ from inkd_protocols.errors import InkError
         links,
         beautify,
         convert,
+        render,
         devices,
         events,
         record,

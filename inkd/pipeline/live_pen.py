@@ -122,7 +122,8 @@ class LivePen:
             self._landed_s = moved.samples[0][T]
         wet, landed_s, points = self._wet, self._landed_s, []
         widths_mm = [0.0] * len(moved.samples)
-        self._nib = follow(self._brush, self._nib, moved.samples, (0, len(widths_mm)), widths_mm)
+        values = [value for sample in moved.samples for value in sample]
+        self._nib = follow(self._brush, self._nib, values, (0, len(widths_mm)), widths_mm)
         for sample, width_mm in zip(moved.samples, widths_mm, strict=True):
             x_mm, y_mm, t_s, pressure, tilt_x, tilt_y = sample
             t_s -= landed_s
