@@ -1,5 +1,6 @@
 """How much straighter and more even running text gets, and how long settling a word takes."""
 
+import gc
 import time
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
 def _settling_ms(files: list[Path]) -> dict[str, float]:
     """The work of each call that makes strokes final, a paragraph's first recognition included."""
     inkd.neaten(inkd.read(files[0]))
+    gc.freeze()  # as the daemon does
     spent_s = []
     for file in files:
         neatener = Neatener(Settings())
