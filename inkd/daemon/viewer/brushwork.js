@@ -7,7 +7,7 @@ import { Shape } from "./shape.js";
 import { BLEED_WIDTHS, ROUGH_MM, inkCell } from "./texture.js";
 
 const STEP_MM = 0.5; // between the places at which the brush's wetness is known
-const CLOSEST_WIDTHS = 0.1; // nearer rows would add work, and jitter to the hairs
+const CLOSEST_WIDTHS = 0.17; // nearer rows would add work, and jitter to the hairs
 const USUAL_MM_S = 60;
 const PACE_MM = 3.5; // speed is judged over this much of the stroke
 const LOAD_MM = 63; // how far a load of ink goes
@@ -116,8 +116,9 @@ function spacedOut(curve) {
     const [last, row] = [rows.at(-1), curve[i]];
     const apart = distance(last, row);
     const change = apart + Math.abs(row[WIDTH] - last[WIDTH]);
-    if (change < CLOSEST_WIDTHS * row[WIDTH] && i + 1 < curve.length) continue;
-    const steps = Math.min(Math.floor(apart / STEP_MM), MOST_STEPS);
+    const closest = CLOSEST_WIDTHS * row[WIDTH];
+    if (change < closest && i + 1 < curve.length) continue;
+    const steps = Math.min(Math.floor(apart / Math.max(STEP_MM, closest)), MOST_STEPS);
     for (let step = 1; step < steps; step++) rows.push(mixRows(last, row, step / steps));
     rows.push(row);
   }

@@ -38,7 +38,9 @@ function sweep(box, pxPerMm, paper, from, brush, seed) {
   const uy = (to.y - from.y) / length;
   const growth = to.radius - from.radius;
   const slope = Math.min(Math.max(growth / length, -0.999), 0.999);
+  const perLength = 1 / length;
   const lean = slope / Math.sqrt(1 - slope * slope);
+  const sharpness = Math.min(9, 4 + pxPerMm / 3);
   const spread = 2 * BLEED_WIDTHS * brush.bleed;
   const reach = Math.max(from.radius, to.radius) * (1 + spread) + ROUGH_MM + pixel;
   const top = Math.max(Math.floor((Math.min(from.y, to.y) - reach) * pxPerMm) - box.top, 0);
@@ -53,7 +55,7 @@ function sweep(box, pxPerMm, paper, from, brush, seed) {
       const at = row * CELL_PX + column;
       const ahead = (x - from.x) * ux + (y - from.y) * uy;
       let aside = (x - from.x) * uy - (y - from.y) * ux;
-      const nearest = ramp((ahead + lean * Math.abs(aside)) / length);
+      const nearest = ramp((ahead + lean * Math.abs(aside)) * perLength);
       const radius = from.radius + nearest * growth;
       const beyond = ahead - nearest * length;
       const depth = radius - Math.sqrt(beyond * beyond + aside * aside);
@@ -80,7 +82,7 @@ function sweep(box, pxPerMm, paper, from, brush, seed) {
         const stock = hairs(across, along, seed, pixel / (half + pixel)) + 0.2 * paper.tooth[at];
         // The outer hairs go first, and a thin line keeps together.
         const need = dry * (0.72 + 0.3 * Math.min(across * across, 1)) * ramp(0.45 + half);
-        ink = Math.max(ramp(0.5 + (stock - need + 0.03) * 9), 1 - 8 * dry);
+        ink = Math.max(ramp(0.5 + (stock - need + 0.03) * sharpness), 1 - 8 * dry);
       }
       // Off the side of this piece, ink counts only if no other piece passes over.
       inks[at] = Math.max(inks[at], Math.abs(across) < 1 ? 1 + ink : ink / 2 + 0.25);
@@ -96,18 +98,18 @@ function soak(pxPerMm, paper, { bleed, edge }) {
     const wet = wets[at];
     const ink = inks[at] >= 1 ? inks[at] - 1 : inks[at] > 0 ? 2 * inks[at] - 0.5 : 1;
     let depth = depths[at] + Math.min(radius, 1) * paper.rough[at];
-    const creep = bleed * 2 * BLEED_WIDTHS * radius * wet * wet;
+    const creep = bleed * 2 * BLEED_WIDTHS * radius * wet * Math.sqrt(wet);
     let halo = 0;
     if (creep > 0 && depth < creep) {
-      depth += creep * 0.25 * paper.fibre[at];
+      depth += creep * 0.2 * paper.fibre[at];
       const front = creep * paper.thirst[at];
-      halo = ramp((depth + front) * pxPerMm) * ramp(1 + (0.6 * depth) / (front + 1e-6));
-      halo *= 0.42 * ramp(creep * pxPerMm);
+      halo = ramp((depth + front) * pxPerMm) * ramp(1 + (0.45 * depth) / (front + 1e-6));
+      halo *= (0.36 + 0.3 * paper.fibre[at]) * ramp(creep * pxPerMm);
     }
     const covered = ramp(Math.min(depth * pxPerMm + 0.5, 2 * radius * pxPerMm));
     // Pigment is carried to the rim as the water dries, and lies deep where the brush rested.
     const inland = depth > 0 ? 1 - Math.exp(-depth / 0.4) : 0;
-    const tone = 1 - 0.25 * edge * inland * ramp(1.35 - 1.3 * wet + 0.6 * paper.cloud[at]);
+    const tone = 1 - 0.25 * edge * inland * ramp(1.55 - 1.4 * wet + 0.6 * paper.cloud[at]);
     alphas[at] = 255 * ink * (covered * tone + (1 - covered) * halo);
   }
   return alphas;
