@@ -74,12 +74,12 @@ async def test_a_visit_from_first_stroke_to_done(start_daemon, broker, tmp_path)
         broker.publish("inkd/hall/command", b'{"type": "robot", "action": "arm", "id": "arm"}')
         assert (await next_of(subscriber, "error", id="arm"))["code"] == "forbidden"
         async with session.get(f"{daemon.url}/export.csv?raw=1") as export:
-            assert ",100," in await export.text()
+            assert ",100.0," in await export.text()
 
         late_export = asyncio.create_task(session.get(f"{daemon.url}/export.csv?raw=1"))
         await asyncio.sleep(0.02)
         await visitor.command("done")
-        assert ",100," not in await (await late_export).text()
+        assert ",100.0," not in await (await late_export).text()
         assert (await next_of(visitor, "stroke", pen="work"))["page"] != work["page"]
         for kind in ("undo", "previous_page", "open_page"):
             with pytest.raises(CommandError, match="exhibit"):
