@@ -60,10 +60,10 @@ def demo(path: Path) -> None:
     """A hurried hand being neatened, and then the brush."""
     text = "the more the hand writes the same word, the neater the same hand writes the word"
     words = placed(write_text(text, sloppiness=1.3, page_width_mm=165), 0, 2)
-    sign = [Stroke(s.samples + (0, 0, 100, 0, 0, 0)) for s in write_yong(46, 140, 0)]
+    sign = [Stroke(np.add(s.samples, (0, 0, 100, 0, 0, 0))) for s in write_yong(46, 140, 0)]
     looks = [Look(PALETTE[0], brush=Brush(0.2, 0.9))] * len(words)
     looks += [Look(SOOT, is_writing=False, brush=BUILT_IN["dry"].scaled(0.77))] * len(sign)
-    how = Rendering(neaten=True, speed=2.5, size=900)
+    how = Rendering(neaten=True, speed=3, size=900)
     render(Document([Sheet(words + sign, looks)]), path, how)
 
 

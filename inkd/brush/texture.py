@@ -61,7 +61,7 @@ def _marks(discs: Rows, samples: Rows, brush: Brush) -> Rows:
         taken_s -= np.interp(along - span_mm, sample_mm, times_s, left=times_s[0] - 0.05)
         slowness = taken_s / (taken_s + span_mm / USUAL_MM_S)
     spent = 1 - np.exp(-along / (_REACH_WIDTHS * brush.widest_mm + STEP_MM))
-    dry = brush.dryness * np.clip(2.6 * (1 - slowness) + 0.7 * spent - 1.0, 0, 1.1)
+    dry = brush.dryness * np.clip(2.6 * (1 - slowness) + 0.7 * spent - 1.0, 0, 0.88)
     return np.column_stack([x, y, radius, along, slowness * (1 - 0.5 * spent), dry])
 
 

@@ -113,6 +113,8 @@ def carried(widths_mm: Rows, before: Rows, after: Rows) -> Rows:
         return widths_mm
     times_s = np.maximum.accumulate(before[:, T])
     if times_s[-1] > times_s[0]:
-        return np.interp(after[:, T] - after[0, T], times_s - times_s[0], widths_mm)
-    old_mm, new_mm = along_mm(before), along_mm(after)
-    return np.interp(new_mm * old_mm[-1] / (new_mm[-1] or 1), old_mm, widths_mm)
+        old, new = times_s - times_s[0], after[:, T] - after[0, T]
+    else:
+        old, new = along_mm(before), along_mm(after)
+        new *= old[-1] / (new[-1] or 1)
+    return np.asarray(np.interp(new, old, widths_mm))

@@ -28,13 +28,14 @@ def encode_film(
     with av.open(file, "w", format=extension[1:]) as film:
         stream = film.add_stream("gif" if is_gif else "libx264", rate=FRAMES_PER_S[extension])
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.pix_fmt = "pal8" if is_gif else "yuv420p"
-        stream.options = {} if is_gif else {"crf": "18", "preset": "veryfast"}
+        codec = stream.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt = "pal8" if is_gif else "yuv420p"
+        codec.options = {} if is_gif else {"crf": "18", "preset": "veryfast"}
         for pixels in frames:
             if is_gif:
                 shades = Image.fromarray(pixels).quantize(palette=swatch, dither=Image.Dither.NONE)
-                frame = av.VideoFrame.from_ndarray((np.asarray(shades), argb), "pal8")  # type: ignore[arg-type]
+                frame = av.VideoFrame.from_ndarray((np.asarray(shades), argb), "pal8")
             else:
                 frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
             film.mux(stream.encode(frame))

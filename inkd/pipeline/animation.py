@@ -107,7 +107,8 @@ def _takes(sheet: Sheet, neat: Sheet | None, speed: float) -> Iterator[Take]:
         shown_s = clock_s + waits_s.cumsum() / speed
         clock_s, lifted_s = shown_s[-1], times_s[-1]
         widths_mm = brushed_mm(look.brush, samples) if look.widths_mm is None else look.widths_mm
-        yield Take(number, look, samples, widths_mm, shown_s, neat and neat.ink[place].samples)
+        neater = neat.ink[place].samples if neat and look.is_writing else None
+        yield Take(number, look, samples, widths_mm, shown_s, neater)
         number += 1
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkd.beautify.wet import WetInk
 from inkd.brush.presets import PEN, Brushes
@@ -34,7 +35,7 @@ class Desk(Protocol):
     def rest(self, pen: str) -> None: ...
 
 
-def published_points(samples: Rows, like: bytes | None = None) -> bytes:
+def published_points(samples: NDArray[np.floating], like: bytes | None = None) -> bytes:
     """Samples as the protocol's rows, timed from the stroke's start.
 
     A stroke's widths are worked out once, as it is written. Every other version takes them from
@@ -44,7 +45,7 @@ def published_points(samples: Rows, like: bytes | None = None) -> bytes:
     rows[:, :WIDTH] = samples[:, :WIDTH]
     rows[:, T] -= samples[0, T]
     if like is not None:
-        model = unpack_rows(like)
+        model = unpack_rows(like).astype(np.float64)
         rows[:, WIDTH] = carried(model[:, WIDTH], model, rows)
     return pack_rows(rows)
 
