@@ -50,7 +50,7 @@ export class Guide {
       ...xs.map((x) => [x, ys[0], x, ys.at(-1)]),
       ...ys.map((y) => [xs[0], y, xs.at(-1), y]),
     ]);
-    context.globalAlpha = 0.5;
+    context.globalAlpha = 0.65;
     context.setLineDash([DASH_MM * view.pxPerMm * devicePixelRatio]);
     stroke(xs.slice(0, -1).flatMap((x) => ys.slice(0, -1).flatMap((y) => star(x, y))));
   }

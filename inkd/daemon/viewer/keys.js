@@ -17,6 +17,7 @@ const SHORTCUTS = [
   ["previous-page", ["Shift+←", "["]],
   ["next-page", ["Shift+→", "]"]],
   ["new-page", ["Shift+N"]],
+  ["done", ["Shift+N"]],
   ["export", ["S"]],
   ["look", ["D"], { label: "Next theme", setting: "theme" }],
   ["look", ["G"], { label: "Next guide", setting: "guide" }],
@@ -41,8 +42,8 @@ export function listenForKeys(step) {
   addEventListener("keydown", (event) => {
     if (event.key in ARROWS && event.target.type === "range") return;
     const chord = chordOf(event);
-    const shortcut = SHORTCUTS.find(([, keys]) => keys.includes(chord));
-    if (!shortcut || !isOffered(shortcut)) return;
+    const shortcut = SHORTCUTS.filter(isOffered).find(([, keys]) => keys.includes(chord));
+    if (!shortcut) return;
     const [id, , stepping] = shortcut;
     event.preventDefault();
     if (event.repeat && id !== "undo" && id !== "redo") return;

@@ -3,8 +3,9 @@
 import { say } from "./words.js";
 
 const DISMISSED_KEY = "inkd-dismissed";
+const LASTING_FAULTS = ["denied", "unknown"];
 const TABLET_FAULTS = {
-  denied: ["No permission", "inkd has no permission to read {}. To cure it:"],
+  denied: ["No permission", "inkd has no permission to read {}."],
   failed: ["Tablet fault", "There is a problem with {}."],
   unknown: ["Tablet fault", "inkd does not know how to read {}."],
   unplugged: ["No tablet", "{} is unplugged. Plug it in again."],
@@ -16,7 +17,7 @@ const JOURNAL_FAULTS = {
   damaged: "Some saved ink could not be read.",
 };
 
-/** `{label, text, detail, fault}`, or null if all is well or no tablet was asked for. */
+/** `{label, text, detail, fault, key}`, or null if all is well or no tablet was asked for. */
 export function tabletTrouble({ sources = [], tablets = [] }) {
   const found = [
     ...sources.flatMap((source) => source.tablets ?? [source]),
@@ -24,7 +25,9 @@ export function tabletTrouble({ sources = [], tablets = [] }) {
   ];
   for (const [fault, [label, text]] of Object.entries(TABLET_FAULTS)) {
     const tablet = found.find(({ state }) => state === fault);
-    if (tablet) return { label: say(label), text: say(text, tablet.name), detail: tablet.problem, fault };
+    if (!tablet) continue;
+    const { name, problem } = tablet;
+    return { label: say(label), text: say(text, name), detail: problem, fault, key: `${fault} ${name}` };
   }
   if (tablets.length > 0 || !sources.some(({ name }) => name === "auto")) return null;
   return {
@@ -45,8 +48,8 @@ export class Troubles {
 
   /** An audience is told only why the page stands still: the rest names files and commands. */
   show(state, hasAudience) {
-    const reasons = [state.paused && { text: say("Paused. Nothing written now is shown or kept.") }];
-    const troubles = [...reasons, ...(hasAudience ? [] : this.#forOwner(state))].filter(Boolean);
+    const pause = state.paused && { text: say("Paused. Nothing written now is shown or kept.") };
+    const troubles = [pause, ...(hasAudience ? forAudience(state) : forOwner(state))].filter(Boolean);
     // Once cured, a trouble is news again if it comes back.
     for (const text of this.#dismissed) {
       if (!troubles.some((trouble) => trouble.text === text)) this.#dismissed.delete(text);
@@ -55,7 +58,7 @@ export class Troubles {
     const dismiss = () => {
       this.#dismissed.add(first.text);
       // Someone with a mouse may never cure it. The toolbar goes on naming it.
-      if (first.fault === "denied") localStorage.setItem(DISMISSED_KEY, first.text);
+      if (LASTING_FAULTS.includes(first.fault)) localStorage.setItem(DISMISSED_KEY, first.key);
       this.show(state, hasAudience);
     };
     this.#notice.set(first?.text ?? "", { detail: first?.detail, onDismiss: first?.fault && dismiss });
@@ -66,24 +69,33 @@ export class Troubles {
     }
     this.#hadTablet = hasTablet;
   }
+}
 
-  #forOwner(state) {
-    const { journal, hand, mode, tablets, neatener, pending } = state;
-    const tablet = tabletTrouble(state);
-    return [
-      journal?.error && {
-        text: say(JOURNAL_FAULTS[journal.state]),
-        detail: ["failed", "damaged"].includes(journal.state) ? journal.error : "",
-        fault: "journal",
+function tabletFault(state) {
+  const trouble = tabletTrouble(state);
+  return trouble?.fault && trouble.key !== localStorage.getItem(DISMISSED_KEY) && trouble;
+}
+
+function forAudience(state) {
+  const fault = !state.tablets?.length && tabletFault(state);
+  return [fault && { ...fault, text: say("The tablet cannot be read."), detail: "" }];
+}
+
+function forOwner(state) {
+  const { journal, hand, mode, tablets, neatener, pending } = state;
+  return [
+    journal?.error && {
+      text: say(JOURNAL_FAULTS[journal.state]),
+      detail: ["failed", "damaged"].includes(journal.state) ? journal.error : "",
+      fault: "journal",
+    },
+    tabletFault(state),
+    hand?.error && { text: say("Your hand is not being stored."), detail: hand.error, fault: "hand" },
+    mode === "pointer" &&
+      tablets?.length > 0 && {
+        text: say("Pointer mode: the tablet's pen makes no ink. Choose Write, or press M."),
       },
-      tablet?.fault && tablet.text !== localStorage.getItem(DISMISSED_KEY) && tablet,
-      hand?.error && { text: say("Your hand is not being stored."), detail: hand.error, fault: "hand" },
-      mode === "pointer" &&
-        tablets?.length > 0 && {
-          text: say("Pointer mode: the tablet's pen makes no ink. Choose Write, or press M."),
-        },
-      neatener === "starting" &&
-        pending > 0 && { text: say("Getting ready. Your writing will be neatened in a moment.") },
-    ];
-  }
+    neatener === "starting" &&
+      pending > 0 && { text: say("Getting ready. Your writing will be neatened in a moment.") },
+  ];
 }

@@ -4,6 +4,7 @@ import json
 import time
 
 import numpy as np
+from yarl import URL
 
 from inkd.daemon.web import VIEWER
 from inkd.pipeline.settings import Settings
@@ -17,9 +18,10 @@ class Script:
     def __init__(self, tab):
         self._tab = tab
 
-    async def start(self):
+    async def start(self, path="/"):
         def serve(route):
-            return route.fulfill(path=VIEWER / (route.request.url.split("/")[-1] or "index.html"))
+            name = URL(route.request.url).name
+            return route.fulfill(path=VIEWER / (name if "." in name else "index.html"))
 
         def accept(socket):
             self._socket = socket
@@ -29,16 +31,19 @@ class Script:
         await self._tab.page.route("**/*", serve)
         await self._tab.page.route("**/access?*", lambda r: r.fulfill(json={"role": "control"}))
         await self._tab.page.route_web_socket("**/ws?format=json&raw=1*", accept)
-        await self._tab.open("http://localhost/")
+        await self._tab.open(f"http://localhost{path}")
+
+    def post(self, *messages):
+        for message in messages:
+            self._socket.send(json.dumps(message))
 
     async def send(self, *messages):
         """Returns once the viewer has read them."""
-        for message in messages:
-            self._socket.send(json.dumps(message))
+        self.post(*messages)
         await self.refuse(f"read at {time.monotonic()}")
 
     async def refuse(self, reason):
-        self._socket.send(json.dumps({"type": "error", "message": reason}))
+        self.post({"type": "error", "message": reason})
         await self._tab.until_notice(reason)
 
 

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from inkd_protocols.client import connect
-from tests.daemon.viewer.script import IDS, (
+from tests.daemon.viewer.script import (
+    IDS,
     erase,
     hello,
     ink,
