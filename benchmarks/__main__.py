@@ -19,6 +19,7 @@ NAMES = (
         "pictures",
     ),
     "foreign_files",
+    "particles",
     "frames",
 )
 SHARED = Path(__file__).parents[2] / "shared"

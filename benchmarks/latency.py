@@ -3,7 +3,8 @@
 One connection sends a `pen` command for each sample, on schedule whether or not the last has
 arrived, and another receives. Each server is a process of its own. They take turns at the same few
 strokes, so that the machine's noise falls on all alike, and the daemon's strokes are final before
-the next turn begins, so that its neatening slows no relay.
+the next turn begins, so that its neatening slows no relay. One daemon also has a listener to
+its particles, on a connection of its own as in the viewer, and they are still before the next turn.
 """
 
 import asyncio
@@ -36,11 +37,14 @@ LIFT_S = 0.04
 ROUND_SAMPLES = 400
 PATIENCE_S = 180
 
+INKD = [
+    *(str(Path(sys.executable).with_name("inkd")), "run"),
+    *("--source", "none", "--port", "0", "--config", os.devnull),
+]
+WITH_PARTICLES = "inkd_with_particles"
 SERVERS = {
-    "inkd": [
-        *(str(Path(sys.executable).with_name("inkd")), "run"),
-        *("--source", "none", "--port", "0", "--config", os.devnull),
-    ],
+    "inkd": INKD,
+    WITH_PARTICLES: INKD,
     "plain_relay": [sys.executable, "-m", "benchmarks.relay", "plain"],
     "queued_relay": [sys.executable, "-m", "benchmarks.relay", "queued"],
 }
@@ -51,6 +55,7 @@ class Tally:
     latencies_s: list[float] = field(default_factory=list)
     revisions: int = 0
     moved_strokes: int = 0
+    particle_counts: list[int] = field(default_factory=list)
 
 
 def recorded_strokes(shared: Path) -> Iterator[Rows]:
@@ -155,19 +160,37 @@ async def play_round(
     tally.latencies_s += [end - start for start, end in zip(sent_at, arrived_at, strict=True)]
 
 
+async def until_still(listener: aiohttp.ClientWebSocketResponse, counts: list[int]) -> None:
+    while True:
+        message = load_map((await listener.receive()).data)
+        if message["type"] == "particles":
+            if not message["count"]:
+                return
+            counts.append(message["count"])
+
+
 async def compare(addresses: dict[str, str], rounds: list[list[Rows]]) -> dict[str, Tally]:
     tallies = {name: Tally() for name in addresses}
     async with aiohttp.ClientSession() as session, asyncio.timeout(PATIENCE_S) as deadline:
-        while True:
-            async with session.get(f"{addresses['inkd']}/health") as health:
-                if (await health.json())["neatener"] == "ready":
-                    break
-            await asyncio.sleep(0.1)
+        for name in ("inkd", WITH_PARTICLES):
+            while True:
+                async with session.get(f"{addresses[name]}/health") as health:
+                    if (await health.json())["neatener"] == "ready":
+                        break
+                await asyncio.sleep(0.1)
+        listener = await session.ws_connect(f"{addresses[WITH_PARTICLES]}/ws?topics=particles")
+        # The first ink starts the particles' process.
+        async with session.ws_connect(f"{addresses[WITH_PARTICLES]}/ws?topics=") as pen:
+            await pen.send_json({"type": "pen", "points": [[0, -50, 0, 0.5, 0, 0]], "up": True})
+            await until_still(listener, [])
         names = list(addresses)
         for strokes in rounds:
             deadline.reschedule(asyncio.get_running_loop().time() + PATIENCE_S)
             for name in names:
-                await play_round(session, addresses[name], strokes, tallies[name])
+                async with asyncio.TaskGroup() as tasks:
+                    if name == WITH_PARTICLES:
+                        tasks.create_task(until_still(listener, tallies[name].particle_counts))
+                    await play_round(session, addresses[name], strokes, tallies[name])
             names.append(names.pop(0))
     return tallies
 
@@ -199,10 +222,14 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
         "revisions": daemon.revisions,
         "moved_strokes": daemon.moved_strokes,
         "latency_us": latency_us,
+        "particle_frames": len(tallies[WITH_PARTICLES].particle_counts),
+        "most_particles": max(tallies[WITH_PARTICLES].particle_counts),
         **{
-            f"ratio_to_{name}": {q: round(latency_us["inkd"][q] / us, 2) for q, us in floor.items()}
-            for name, floor in latency_us.items()
-            if name != "inkd"
+            f"{case}ratio_to_{relay}": {
+                q: round(latency_us[name][q] / us, 2) for q, us in latency_us[relay].items()
+            }
+            for case, name in (("", "inkd"), ("with_particles_", WITH_PARTICLES))
+            for relay in ("plain_relay", "queued_relay")
         },
     }
 

@@ -38,6 +38,12 @@ def particle_budget(bytes_s: float) -> int:
     return int((bytes_s * FRAME_S - HEADING_BYTES) * 3 / 4 / LAYOUT.itemsize)
 
 
+def next_share(share: float, took_s: float) -> float:
+    """Of the particles, how many to give birth to. A frame should take half its time at most."""
+    affordable = max(FRAME_S / max(2 * took_s, FRAME_S), LEAST_SHARE)
+    return share + SHARE_GAIN * (affordable - share)
+
+
 class ParticleStream:
     def __init__(self, station: Station, hub: Hub, bytes_s: float) -> None:
         self._station = station
@@ -134,9 +140,7 @@ class ParticleStream:
             # One that was made before an erase or a page turn would show what is gone.
             if not (self._clears or self._erased):
                 self._show(frame)
-            # A frame should take half its time at most.
-            affordable = max(FRAME_S / max(2 * (clock() - asked_at), FRAME_S), LEAST_SHARE)
-            self._share += SHARE_GAIN * (affordable - self._share)
+            self._share = next_share(self._share, clock() - asked_at)
             await asyncio.sleep(due - clock())
 
     def _show(self, frame: Message) -> None:

@@ -21,7 +21,7 @@ class Particles(NamedTuple):
     position_mm: NDArray[np.float64]  # x, y
     diameter_mm: NDArray[np.float64]
     opacity: NDArray[np.float64]  # 0..1
-    heading: NDArray[np.float64]  # x, y of about unit length: the way that it moves
+    heading: NDArray[np.float64]  # x, y of about unit length: along its strand, outwards
     color: NDArray[np.uint8]  # an index into the frame's `colors`
     brightness: NDArray[np.float64]  # 0 for the ink's own colour, to 1
     stage: NDArray[np.uint8]  # FORMED, MOVING or DYING

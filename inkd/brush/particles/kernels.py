@@ -17,9 +17,10 @@ STEPS_PER_S = 60  # one for each frame
 LANES = 256
 _FLOATS = (
     *("x", "y"),  # where it is shown: beside its course, by the oscillation
-    *("course_x", "course_y", "way_x", "way_y"),
+    *("course_x", "course_y", "root_x", "root_y", "way_x", "way_y"),
     *("reach", "left", "rate"),  # the flow's length, what is left of it, the share taken a step
     *("phase", "frequency", "amplitude"),  # in turns, turns a step and millimetres
+    "ripple",  # the radians of the wave that lie between it and its root
     *("size", "density", "eddy"),
 )
 _INTEGERS = ("age", "life", "tint", "stroke", "look")  # a slot is free once age reaches life
@@ -27,11 +28,14 @@ BLOCK = np.dtype([(n, "f4", LANES) for n in _FLOATS] + [(n, "i4", LANES) for n i
 
 DRAWS = 6  # random numbers for each birth
 STRAND_KINDS, STRAND_DRAWS = 1024, 4
+# A strand's particles lie along a wave of this many turns, which travels out from the stroke.
+WAVES = 1.1
+SWINGING_AFTER_STEPS = 30
 # Shares of a life.
 FORMED_UNTIL, DYING_FROM = 0.08, 0.45
 # What the eddies of the water carry a particle in a step, as a share of its reach.
-DRIFT = 0.006
-FINEST_UNIT_MM = 0.001
+DRIFT = 0.004
+LAST_POSITION = 65_535
 
 
 @kernel
@@ -63,43 +67,44 @@ def give_birth(blocks: Any, slots: Integers, traces: Any, draws: Floats, kinds: 
         speed, breadth, strength = trace.speed, trace.breadth, trace.strength
 
         # Breadth drives aggregation: particles gather into strands, whose ways they share.
-        gathering = 0.7 + 0.28 * breadth
-        strand = trace.strand + draw[0] * trace.strands
+        gathering = 0.95 + 0.05 * breadth
+        strand = trace.strand + draw[0] * np.float64(trace.strands)
         kind = kinds[int(strand) % STRAND_KINDS]
         to_root = (0.5 - strand % 1) * trace.spacing * gathering
         along = draw[0] * trace.length + to_root
         side = 1.0 if kind[0] < 0.5 else -1.0
         # Breadth drives dispersion: across the stroke, and in direction.
-        across = side * trace.width * (0.3 + 0.2 * draw[1])
+        across = side * trace.width * (0.35 + 0.06 * draw[1])
         scatter = gathering * (kind[1] - 0.5) + (1 - gathering) * (draw[2] - 0.5)
         # Speed drives direction: slow ink seeps sideways, and fast ink is thrown after the pen.
         angle = side * np.pi / 2 * (1 - 0.85 * speed) + scatter * (0.8 + breadth)
         cos, sin = np.cos(angle), np.sin(angle)
         x = trace.x + along * trace.way_x - across * trace.way_y
         y = trace.y + along * trace.way_y + across * trace.way_x
-        block.x[lane] = block.course_x[lane] = x
-        block.y[lane] = block.course_y[lane] = y
+        block.x[lane] = block.course_x[lane] = block.root_x[lane] = x
+        block.y[lane] = block.course_y[lane] = block.root_y[lane] = y
         block.way_x[lane] = cos * trace.way_x - sin * trace.way_y
         block.way_y[lane] = cos * trace.way_y + sin * trace.way_x
 
         # Strength drives flow length, and speed drives flow speed.
         scale = 1 + 0.3 * trace.width
-        longest = scale * (2.0 + 9.0 * strength) * (0.35 + kind[2] * kind[2])
+        longest = scale * (2.5 + 9.0 * strength) * (0.45 + kind[2] * kind[2])
         block.reach[lane] = block.left[lane] = longest * (0.03 + draw[3])
         step = scale * (5.0 + 24.0 * speed) / STEPS_PER_S
         block.rate[lane] = step / (step + longest)
         block.eddy[lane] = 1 / (9.0 * scale)
         # Speed drives the oscillation's frequency, and strength its amplitude.
-        block.phase[lane] = kind[3] - 0.9 * draw[3]
+        block.phase[lane] = kind[3] - WAVES * draw[3]
+        block.ripple[lane] = 2 * np.pi * WAVES * draw[3]
         block.frequency[lane] = (0.5 + 1.8 * speed) / STEPS_PER_S
-        block.amplitude[lane] = scale * (0.1 + 0.7 * strength) * draw[3]
+        block.amplitude[lane] = scale * (0.15 + 1.0 * strength) * draw[3]
         # Strength drives size. A few are broad and faint: the wash around the threads.
-        spread = 1 + 6 * draw[4] ** 5
-        block.size[lane] = np.sqrt(scale * (0.14 + 0.26 * strength) * spread)
+        spread = 1 + 7 * draw[4] ** 4
+        block.size[lane] = np.sqrt(scale * (0.2 + 0.3 * strength) * (0.8 + 0.9 * draw[3]) * spread)
         # Flow rate drives ink density, and speed drives brightness.
-        block.density[lane] = 0.55 * trace.flow * (1 - 0.5 * draw[3]) / spread
+        block.density[lane] = 0.7 * trace.flow * (1 - 0.7 * draw[3]) / spread
         block.tint[lane] = trace.color | int(min(8 * speed, 7)) << 3
-        block.age[lane], block.life[lane] = 0, int(STEPS_PER_S * (1.1 + 0.8 * draw[5]))
+        block.age[lane], block.life[lane] = 0, int(STEPS_PER_S * (1.3 + 0.4 * draw[5]))
         block.stroke[lane] = trace.stroke
 
 
@@ -118,11 +123,14 @@ def advance(blocks: Any, tide: float) -> None:
             drift = f32(DRIFT) * block.reach[i] * is_alive
             course_x = block.course_x[i] + flowed * block.way_x[i] + drift * _wave(v + turn)
             course_y = block.course_y[i] + flowed * block.way_y[i] + drift * _wave(u - turn)
-            grown = min(lived * f32(1 / DYING_FROM), f32(1))
-            swing = grown * block.amplitude[i]
-            swing *= _wave(block.phase[i] + f32(age) * block.frequency[i])
+            amplitude = min(f32(age) * f32(1 / SWINGING_AFTER_STEPS), f32(1)) * block.amplitude[i]
+            phase = block.phase[i] + f32(age) * block.frequency[i]
+            swing = amplitude * _wave(phase)
             x, y = course_x - swing * block.way_y[i], course_y + swing * block.way_x[i]
-            dx, dy = x - block.x[i], y - block.y[i]
+            # The strand's tangent, so that particles drawn out along it join into a thread.
+            slope = amplitude * block.ripple[i] * _wave(phase + f32(0.25))
+            dx = x - block.root_x[i] + slope * block.way_y[i]
+            dy = y - block.root_y[i] - slope * block.way_x[i]
             to_heading = f32(7) / np.sqrt(dx * dx + dy * dy + f32(1e-10))
 
             forming = min(lived * f32(1 / FORMED_UNTIL), f32(1))
@@ -138,23 +146,28 @@ def advance(blocks: Any, tide: float) -> None:
 
 
 @kernel
-def pack(blocks: Any, words: NDArray[np.uint32]) -> tuple[int, float, float, float]:
-    """Two words for each live particle, and room for one more. Gives count, origin and unit."""
-    far = f32(1e30)
-    left, top, right, bottom = far, far, -far, -far
+def pack(blocks: Any, words: NDArray[np.uint64]) -> tuple[int, float, float, float]:
+    """A word for each live particle, with room for one more. Gives count, origin and unit."""
+    # In whole millimetres, since only the extremes of integers are found a vector at a time.
+    far = i32(1 << 24)
+    left, top, right, bottom = far, far, i32(-far), i32(-far)
     for block in blocks:
         for i in range(LANES):
-            aside = far * f32(block.age[i] >= block.life[i])
-            left, right = min(left, block.x[i] + aside), max(right, block.x[i] - aside)
-            top, bottom = min(top, block.y[i] + aside), max(bottom, block.y[i] - aside)
+            aside = i32(2 * far * (block.age[i] >= block.life[i]))
+            x, y = i32(np.floor(block.x[i])), i32(np.floor(block.y[i]))
+            left, right = min(left, i32(x + aside)), max(right, i32(x - aside))
+            top, bottom = min(top, i32(y + aside)), max(bottom, i32(y - aside))
     if left > right:
-        return 0, 0.0, 0.0, FINEST_UNIT_MM
-    unit = max(max(right - left, bottom - top) / 65_000, FINEST_UNIT_MM)
-    per_mm, count = f32(1 / unit), 0
+        return 0, 0.0, 0.0, 1.0
+    unit = (max(right - left, bottom - top) + 1) / LAST_POSITION
+    per_mm, count = f32(1 / unit), np.uint64(0)
+    packed = np.empty(LANES, np.int64)
     for block in blocks:
         for i in range(LANES):
-            column = i32((block.x[i] - left) * per_mm + f32(0.5))
-            row = i32((block.y[i] - top) * per_mm + f32(0.5))
-            words[2 * count], words[2 * count + 1] = column | row << 16, block.look[i]
-            count += block.age[i] < block.life[i]
-    return count, float(left), float(top), unit
+            column = i32((block.x[i] - f32(left)) * per_mm + f32(0.5))
+            row = i32((block.y[i] - f32(top)) * per_mm + f32(0.5))
+            packed[i] = column | row << 16 | block.look[i] << 32
+        for i in range(LANES):
+            words[count] = packed[i]
+            count += np.uint64(block.age[i] < block.life[i])
+    return int(np.int64(count)), float(left), float(top), unit

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inkd.brush.particles import kernels
-from inkd.brush.particles.traces import Tracer
+from inkd.brush.particles.traces import TRACE, Tracer
 from inkd.kernel import Floats, Integers
 from inkd_protocols.ink import Rows, T
 from inkd_protocols.messages import ParticlesMessage
@@ -34,14 +34,17 @@ class Emitter:
 
     def births(self, free: Integers) -> Births:
         """A slot, a trace and random draws for each particle that the waiting ink sheds."""
-        traces, self.waiting = np.concatenate(self.waiting), []
+        traces, self.waiting = (
+            np.frombuffer(b"".join(map(np.ndarray.tobytes, self.waiting)), TRACE),
+            [],
+        )
         wanted = traces["births"].cumsum(dtype=np.float64)
         rounding, offset = self.random.random(2)
         allowed = min(self._budget * traces["seconds"].sum() / SPENT_IN_S, len(free))
         count = int(self.share * float(min(wanted[-1], allowed)) + rounding)
         slots = free[((np.arange(count) + offset) * len(free) / max(count, 1)).astype(np.int64)]
         sources = wanted.searchsorted(self.random.random(count) * wanted[-1])
-        return slots, traces[sources], self.random.random((count, kernels.DRAWS), np.float32)
+        return slots, traces.take(sources), self.random.random((count, kernels.DRAWS), np.float32)
 
 
 class ParticleSystem:
@@ -53,7 +56,7 @@ class ParticleSystem:
         self._budget = budget
         self._blocks = np.zeros(-(-budget // kernels.LANES), kernels.BLOCK)
         self._free = np.empty(budget + 1, np.int64)
-        self._words = np.empty(2 * budget + 2, np.uint32)
+        self._words = np.empty(budget + 1, np.uint64)
         self._tracers: dict[str, Tracer] = {}
         self._colors: dict[str, int] = {}
 
@@ -93,7 +96,7 @@ class ParticleSystem:
             origin=[left_mm, top_mm],
             unit=unit_mm,
             colors=sorted(self._colors, key=self._colors.__getitem__),
-            data=self._words[: 2 * count].astype("<u4", copy=False).tobytes(),
+            data=self._words[:count].astype("<u8", copy=False).tobytes(),
         )
 
     def _index_of(self, color: str) -> int:

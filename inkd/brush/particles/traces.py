@@ -22,7 +22,7 @@ HALF_DRY_AFTER_MM = 150.0
 
 BIRTHS_PER_MM = 30.0
 BIRTHS_PER_S = 300.0  # so that a resting pen bleeds too
-STRANDS_PER_S = 8.0
+STRANDS_PER_S = 4.0
 # Samples can share a time, or follow a long silence.
 SHORTEST_S, LONGEST_S = 0.001, 0.1
 GOLDEN_ANGLE = 2.4
@@ -49,7 +49,7 @@ class Tracer:
         speed_mm_s, width_mm = length_mm / took_s, rows[:, WIDTH]
         breadth = width_mm / (width_mm + MIDDLING_WIDTH_MM)
         written_mm = self._written_mm + length_mm.cumsum()
-        spacing_mm = 1.2 + 0.5 * width_mm
+        spacing_mm = 2.6 + 0.8 * width_mm
         strands = length_mm / spacing_mm + STRANDS_PER_S * took_s * (length_mm == 0)
         strand = self._strand + strands.cumsum()
         way = np.where(length_mm > 0, np.arctan2(moved[:, Y], moved[:, X]), GOLDEN_ANGLE * strand)
@@ -64,5 +64,7 @@ class Tracer:
         traces["strand"], traces["strands"] = strand - strands, strands
         traces["spacing"], traces["seconds"] = spacing_mm, took_s
         # Breadth drives density.
-        traces["births"] = (BIRTHS_PER_MM * length_mm + BIRTHS_PER_S * took_s) * (0.7 + breadth)
+        traces["births"] = (BIRTHS_PER_MM * length_mm + BIRTHS_PER_S * took_s) * (
+            0.5 + 1.5 * breadth
+        )
         return traces

@@ -7,8 +7,8 @@ const PARTICLE_BYTES = 8;
 const MOST_PIXELS = 2.5e6; // a wash needs no more, however dense the screen
 const LEAST_RADIUS_PX = 0.75; // a finer dab is drawn this wide, and fainter
 const MOST_RADIUS_PX = 20;
-const STREAK = 3.2; // length over width of the finest dabs; broad ones are round
-const MOST_OPAQUE = 190; // of 255: the writing is always the stronger
+const STREAK = 4.5; // length over width of the finest dabs; broad ones are round
+const MOST_OPAQUE = 140; // of 255: the writing is always the stronger
 const STALE_MS = 1000; // a frame that nothing follows is not left hanging
 
 const mix = (from, to, share) => from.map((value, i) => value + share * (to[i] - value));
