@@ -1,4 +1,5 @@
 import gzip
+import re
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -116,7 +117,12 @@ def test_python_gives_what_the_command_gives(notes):
 
     inkd.write(inkd.neaten(inkd.read(notes)), notes.with_name("api.xopp"))
 
-    assert elements(notes.with_name("api.xopp")) == elements(notes.with_name("cli.xopp"))
+    # Freshly compiled kernels round a last digit differently from cached ones.
+    api, cli = (repr(elements(notes.with_name(name))) for name in ("api.xopp", "cli.xopp"))
+    number = re.compile(r"\d+\.\d+")
+    assert number.sub("", api) == number.sub("", cli)
+    numbers = [[float(text) for text in number.findall(own)] for own in (api, cli)]
+    assert numbers[0] == pytest.approx(numbers[1], abs=1e-3)
 
 
 def test_levelling_starts_afresh_on_each_page(tmp_path):
