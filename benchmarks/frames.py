@@ -134,7 +134,8 @@ def _crowd(strokes: list[np.ndarray]) -> list[np.ndarray]:
         width, height = np.ptp(np.vstack(list(word.values()))[:, [X, Y]], axis=0)
         crowd += _moved_to(word, *random.uniform(10, [287 - width, 200 - height])).values()
         if len(crowd) >= STROKES:
-            return crowd[:STROKES]
+            break
+    return crowd[:STROKES]
 
 
 def _moved_to(word: dict[int, np.ndarray], left_mm: float, top_mm: float) -> dict[int, np.ndarray]:

@@ -2,7 +2,19 @@
 
 import { CELL_PX } from "./grain.js";
 import { distance } from "./outline.js";
-import { NOWHERE, T, WIDTH, X, Y, cellsIn, grown, mixRows, overlap, toPixels, union } from "./rows.js";
+import {
+  NOWHERE,
+  T,
+  WIDTH,
+  X,
+  Y,
+  cellsIn,
+  grown,
+  mixRows,
+  overlap,
+  toPixels,
+  union,
+} from "./rows.js";
 import { Shape } from "./shape.js";
 import { BLEED_WIDTHS, ROUGH_MM, inkCell } from "./texture.js";
 
@@ -26,9 +38,15 @@ export class Brushwork extends Shape {
 
   constructor(runs, look) {
     super(runs, look);
-    this.#seed = [...look.id].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 9973, 0);
+    this.#seed = [...look.id].reduce(
+      (hash, letter) => (hash * 31 + letter.codePointAt(0)) % 9973,
+      0,
+    );
     const widest = (most, row) => Math.max(most, row[WIDTH]);
-    this.box = grown(this.box, this.#creepMm(runs.reduce((most, run) => run.reduce(widest, most), 0)));
+    this.box = grown(
+      this.box,
+      this.#creepMm(runs.reduce((most, run) => run.reduce(widest, most), 0)),
+    );
   }
 
   get marks() {
@@ -43,7 +61,9 @@ export class Brushwork extends Shape {
     return cellsIn(box, CELL_PX).flatMap((cell) => {
       if (!this.#cells.has(cell.key)) {
         reaches ??= this.marks.map((mark) => toPixels(this.#reachOf(mark), pxPerMm));
-        const near = this.marks.filter((mark, i) => startsPiece(mark) && overlap(reaches[i], cell.box));
+        const near = this.marks.filter(
+          (mark, i) => startsPiece(mark) && overlap(reaches[i], cell.box),
+        );
         const alphas = near.length > 0 && inkCell(cell, pxPerMm, near, this.brush, this.#seed);
         this.#cells.set(cell.key, { box: cell.box, alphas });
       }
@@ -64,7 +84,8 @@ export class Brushwork extends Shape {
       .reduce(union, NOWHERE);
     this.#pxPerMm = earlier.#pxPerMm;
     const stale = toPixels(changed, this.#pxPerMm);
-    for (const [key, cell] of earlier.#cells) if (!overlap(cell.box, stale)) this.#cells.set(key, cell);
+    for (const [key, cell] of earlier.#cells)
+      if (!overlap(cell.box, stale)) this.#cells.set(key, cell);
     return changed;
   }
 
@@ -102,7 +123,7 @@ function marksAlong(curve, { dryness }) {
     const takenS = Math.max(timeAhead(along + STEP_MM) - timeBehind(along - PACE_MM), 0);
     const slowness = isTimed ? takenS / (takenS + PACE_MM / USUAL_MM_S) : 0.5;
     const spent = 1 - Math.exp(-along / LOAD_MM);
-    const dry = dryness * Math.min(Math.max(2.6 * (1 - slowness) + 0.7 * spent - 1, 0), 1.1);
+    const dry = dryness * Math.min(Math.max(2.6 * (1 - slowness) + 0.7 * spent - 1, 0), 0.88);
     const wet = slowness * (1 - 0.5 * spent);
     return { x: row[X], y: row[Y], radius: row[WIDTH] / 2, along, wet, dry, next: null };
   });
@@ -132,6 +153,9 @@ function clockAlong(rows, alongs) {
     if (along < 0) return rows[0][T] - 0.05; // a brush lands slowly
     while (alongs[i + 1] <= along) i++;
     if (i + 1 === rows.length) return rows[i][T];
-    return rows[i][T] + ((rows[i + 1][T] - rows[i][T]) * (along - alongs[i])) / (alongs[i + 1] - alongs[i]);
+    return (
+      rows[i][T] +
+      ((rows[i + 1][T] - rows[i][T]) * (along - alongs[i])) / (alongs[i + 1] - alongs[i])
+    );
   };
 }

@@ -141,7 +141,7 @@ export class Layer {
     for (const tiles of [this.#waiting, this.#dissolving]) {
       for (const tile of tiles.keys()) if (!kept.has(tile)) tiles.delete(tile);
     }
-    // Whole tiles hold their shapes only as far as the window reached.
+    // A tile at the edge knew only of the shapes that were in the window.
     for (const tile of kept) tile.shapes.clear();
     for (const shape of this.#shapes.values()) {
       for (const tile of this.#tilesIn(this.#pixelsOf(shape.box))) tile.shapes.add(shape);
@@ -182,7 +182,12 @@ export class Layer {
         if (overlap(toPixels(shape.box, this.#scale), box)) shapes.add(shape);
       }
     }
-    paint(context, box, this.#scale, [...shapes].sort((a, b) => a.order - b.order));
+    paint(
+      context,
+      box,
+      this.#scale,
+      [...shapes].sort((a, b) => a.order - b.order),
+    );
   }
 }
 

@@ -29,7 +29,8 @@ function withoutRepeats(rows) {
     const last = kept.at(-1);
     if (distance(last, row) >= CLOSEST_MM) kept.push(row);
     // A pen that presses harder on one spot makes a bigger dot, and a brush that waits a wetter one.
-    else kept[kept.length - 1] = last.with(WIDTH, Math.max(last[WIDTH], row[WIDTH])).with(T, row[T]);
+    else
+      kept[kept.length - 1] = last.with(WIDTH, Math.max(last[WIDTH], row[WIDTH])).with(T, row[T]);
   }
   return kept;
 }

@@ -107,7 +107,8 @@ export class Scene {
       if (morph.isOver(nowMs)) this.#settle(id, NOW);
       else this.#move(id, [morph.rowsAt(nowMs)], this.#strokes.get(id));
     }
-    for (const id of this.#extended) this.#move(id, this.#wet.get(id).runsWithTail, this.#wet.get(id));
+    for (const id of this.#extended)
+      this.#move(id, this.#wet.get(id).runsWithTail, this.#wet.get(id));
     this.#extended.clear();
     this.#movingLayer.draw(nowMs);
     return this.#settledLayer.draw(nowMs) || this.#easing.size > 0;
@@ -120,8 +121,7 @@ export class Scene {
 
   #move(id, runs, stroke) {
     const [earlier, shape] = [this.#movingLayer.get(id), this.#shape(id, runs, stroke)];
-    const isContinued = earlier?.brush === shape.brush && earlier?.color === shape.color;
-    this.#movingLayer.put(id, shape, NOW, isContinued && shape.continueFrom(earlier));
+    this.#movingLayer.put(id, shape, NOW, shape.canFollow(earlier) && shape.continueFrom(earlier));
   }
 
   #restyle() {
@@ -164,9 +164,12 @@ export class Scene {
 
   #settle(id, pace) {
     const stroke = this.#strokes.get(id);
+    const earlier = this.#movingLayer.get(id);
+    const shape = this.#shape(id, [stroke[this.#version]], stroke);
+    if (shape.canFollow(earlier)) shape.continueFrom(earlier);
     this.#forget(id);
     this.#movingLayer.put(id, null, NOW);
-    this.#settledLayer.put(id, this.#shape(id, [stroke[this.#version]], stroke), pace);
+    this.#settledLayer.put(id, shape, pace);
   }
 }
 

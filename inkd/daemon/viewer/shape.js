@@ -13,7 +13,9 @@ export class Shape {
     this.order = order;
     this.color = color;
     this.brush = brush;
-    this.box = this.runs.map((run) => grown(boxAround(run), reachOfCurve(run))).reduce(union, NOWHERE);
+    this.box = this.runs
+      .map((run) => grown(boxAround(run), reachOfCurve(run)))
+      .reduce(union, NOWHERE);
   }
 
   get curves() {
@@ -22,6 +24,10 @@ export class Shape {
 
   get path() {
     return (this.#path ??= outline(this.curves));
+  }
+
+  canFollow(earlier) {
+    return earlier?.color === this.color && earlier.brush === this.brush;
   }
 
   /** Returns the box outside which it looks like `earlier`, the same stroke a moment ago. */

@@ -74,7 +74,7 @@ async def test_ink_is_sharp_round_and_free_of_beads(tab, script):
 
 
 async def test_only_what_changes_is_drawn(tab, script):
-    await script.send(*[stroke(f"s{i}", line(50 + 3 * i)) for i in range(50)])
+    await script.send(*[stroke(f"s{i}", line(50 + 3 * i, rows=41)) for i in range(50)])
     await tab.until_ink(70, 197)
     await stop_the_clock(tab)
     await tab.page.evaluate("""() => {
