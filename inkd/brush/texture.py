@@ -194,7 +194,8 @@ def _soak(
             creep = bleed * 2 * BLEED_WIDTHS * radius * wet * math.sqrt(wet)
             halo = 0.0
             if creep > 0 and depth < creep:
-                fibre = _fibres(chance, x, y)
+                fibre = _fibres(chance, x + 0.2 * ripples, y + 0.08 * grain)
+                fibre = 0.25 + (fibre - 0.25) * _ramp(per_mm / 16)  # finer than a pixel, they blend
                 depth += creep * 0.2 * fibre
                 front = creep * max(0.55 + 0.7 * waves + 0.4 * ripples + 0.3 * fibre, 0.0)
                 halo = _ramp((depth + front) * per_mm) * _ramp(1 + depth / (front + 1e-6) * 0.45)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkd.brush.presets import PEN, Brush
-from inkd.brush.width import LIFTED, follow, with_exit
+from inkd.brush.width import LIFTED, at_pen_up, follow
 from inkd.kernel import Flags, Integers, kernel
 from inkd_protocols.ink import Rows, X, Y
 
@@ -32,7 +32,7 @@ def brushed_mm(brush: Brush, samples: Rows) -> Rows:
     """The widths that the daemon would publish for this stroke."""
     samples, widths_mm = np.array(samples, np.float64), np.empty(len(samples))
     _follow(brush, LIFTED, samples.ravel(), np.array([0, len(samples)]), widths_mm)
-    return with_exit(brush, samples, widths_mm)
+    return at_pen_up(brush, samples, widths_mm)
 
 
 def trails(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from inkd.brush.presets import Brush
-from inkd_protocols.ink import Rows, T
+from inkd_protocols.ink import PRESSURE, Rows, T
 
 USUAL_MM_S = 60.0  # at this speed the width is the pressure's alone
 _RESTING_MM_S = 6.0
@@ -18,6 +18,7 @@ _SPEED_S = 0.03
 _HEADING_MM = 0.6
 _POOLING_S, _SETTLING_S = 0.4, 0.6
 _FLAT_DEGREES = 60.0
+_DOT_SHARE = 0.5
 _STEADY_PRESSURE = 1e-4
 
 Nib = tuple[float, ...]  # what `follow` remembers from one call to the next
@@ -25,7 +26,7 @@ LIFTED: Nib = (0.0,) * 13
 
 
 def follow(brush: Brush, nib: Nib, values: Any, bounds: Any, widths_mm: Any) -> Nib:
-    """Fills in the widths of strokes, but for their exits. Lists and arrays both do.
+    """Fills in the widths of strokes, as wet ink has them. Lists and arrays both do.
 
     `values` are the samples end to end, and stroke i is those from bounds[i] to bounds[i + 1].
     The first stroke goes on from `nib`, and the last one's nib is returned.
@@ -92,19 +93,27 @@ def along_mm(rows: Rows) -> Rows:
     return along
 
 
-def with_exit(brush: Brush, samples: Rows, widths_mm: Rows) -> Rows:
-    """A brush that leaves on the move draws out to a point; one that stopped first stays blunt."""
-    if not brush.exit_mm:
+def at_pen_up(brush: Brush, samples: Rows, widths_mm: Rows) -> Rows:
+    """The widths with what only the whole stroke can tell."""
+    if not (brush.entry_mm or brush.exit_mm or brush.nib):
         return widths_mm
-    along, times_s = along_mm(samples), np.maximum.accumulate(samples[:, T])
+    along, spread_mm = along_mm(samples), widths_mm - brush.thinnest_mm
+    # A taper needs rows to lie on: without them, a ruled line would be all taper.
+    if len(along) > 1 and along[1] > 2 * max(brush.entry_mm, brush.widest_mm):
+        spread_mm[0] = spread_mm[1]
+    # A brush that leaves on the move draws out to a point; one that stopped first stays blunt.
+    times_s = np.maximum.accumulate(samples[:, T])
     last_mm = along[-1] - np.interp(times_s[-1] - 2 * _SPEED_S, times_s, along)
     haste = last_mm / (2 * _SPEED_S * USUAL_MM_S) if times_s[-1] > times_s[0] else 1.0
     taper_mm = min(brush.exit_mm * min(haste, 3.0), along[-1] / 2)
-    if not taper_mm:
-        return widths_mm
-    left = np.minimum((along[-1] - along) / taper_mm, 1)
-    tapered: Rows = brush.thinnest_mm + (widths_mm - brush.thinnest_mm) * left * (2 - left)
-    return tapered
+    if taper_mm and along[-1] - along[-2] <= 2 * taper_mm:
+        left = np.minimum((along[-1] - along) / taper_mm, 1)
+        spread_mm *= left * (2 - left)
+    # A tap is over before the brush has spread, but must leave a dot.
+    if along[-1] < brush.widest_mm / 2:
+        dot_mm = _DOT_SHARE * samples[:, PRESSURE].max() * (brush.widest_mm - brush.thinnest_mm)
+        spread_mm = np.maximum(spread_mm, dot_mm)
+    return brush.thinnest_mm + spread_mm
 
 
 def carried(widths_mm: Rows, before: Rows, after: Rows) -> Rows:

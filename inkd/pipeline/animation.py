@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from inkd.brush.particles import ParticleSystem
 from inkd.brush.raster import Pixels, paint
@@ -23,6 +24,8 @@ HOLD_S = 2.0  # the finished page
 # In the film's own time, so that the eye can follow at any speed.
 NEAT_AFTER_S, GLIDE_S = 0.7, 0.4
 PARTICLE_BUDGET = 6000
+_WASH_PIXELS_PER_MM = 4.0  # at most: it is soft, and so its cost does not grow with the zoom
+_WASH_VISITS = 200 * PARTICLE_BUDGET
 _VISITS_PER_SAMPLE, _VISITS_PER_STROKE = 30, 100_000  # redrawing's overheads, as pixel visits
 
 
@@ -65,12 +68,13 @@ class Animation:
     def frame_count(self, per_s: int) -> int:
         return math.ceil(self.seconds * per_s)
 
-    def pixel_visits(self, size: tuple[int, int], per_s: int) -> float:
+    def pixel_visits(self, size: tuple[int, int], per_s: int, particles: bool) -> float:
         """A stroke is painted afresh in each frame until it is still."""
         samples = np.array([len(take.samples) for take in self._takes])
         frames = np.array([1 + (take.still_s - take.shown_s[0]) * per_s for take in self._takes])
         each = pixel_visits(self.drawing, self._per_mm(size)) / max(samples.sum(), 1)
-        return float(frames @ (samples * (each + _VISITS_PER_SAMPLE) + _VISITS_PER_STROKE))
+        ink = frames @ (samples * (each + _VISITS_PER_SAMPLE) + _VISITS_PER_STROKE)
+        return float(ink) + particles * self.frame_count(per_s) * _WASH_VISITS
 
     def frames(self, size: tuple[int, int], per_s: int, particles: bool) -> Iterator[Pixels]:
         per_mm = self._per_mm(size)
@@ -127,6 +131,8 @@ class _Wash:
         if not message["count"]:
             return
         motes = unpack_particles(message)
+        size, shrink = frame.shape[1::-1], math.ceil(per_mm / _WASH_PIXELS_PER_MM)
+        per_mm /= shrink
         # Each is a short dash along its heading.
         centres, radii = (motes.position_mm - corner_mm) * per_mm, motes.diameter_mm * per_mm / 2
         reach = motes.heading * np.clip(2 * radii, 1, 2)[:, None]
@@ -134,10 +140,12 @@ class _Wash:
         inks = np.array([[*bytes.fromhex(color[1:])] for color in message["colors"]], float)
         colors = inks[motes.color]
         colors[:, 3] *= motes.opacity * (0.3 - 0.15 * motes.brightness)
-        wash = np.full_like(frame, 255)
+        wash = np.full_like(frame[::shrink, ::shrink], 255)
         paint(wash, discs, np.arange(0, len(discs) + 1, 2), colors)
         # At half strength, so that the writing is always the stronger.
-        np.minimum(frame, 128 + wash // 2, out=frame)
+        box = (0, 0, size[0] / shrink, size[1] / shrink)
+        pale = Image.fromarray(128 + wash // 2).resize(size, Image.Resampling.BILINEAR, box)
+        np.minimum(frame, np.asarray(pale), out=frame)
 
     def _pour(self, now_s: float) -> None:
         while self._takes:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inkd.beautify.wet import WetInk
 from inkd.brush.presets import PEN, Brushes
-from inkd.brush.width import LIFTED, carried, follow, with_exit
+from inkd.brush.width import LIFTED, at_pen_up, carried, follow
 from inkd.pipeline.refiner import PAUSE_S
 from inkd.pipeline.settings import Settings
 from inkd_drivers.tablets.pen_state import Moved, PenEvent, PenState
@@ -150,5 +150,5 @@ class LivePen:
         # Smoothing trails the pen a little; the stroke must end where the pen left.
         rows = unpack_rows(bytes(self._shown)).astype(np.float64)
         rows[-1, :T] = stroke.samples[-1, :T]
-        rows[:, WIDTH] = with_exit(self._brush, stroke.samples, rows[:, WIDTH])
+        rows[:, WIDTH] = at_pen_up(self._brush, stroke.samples, rows[:, WIDTH])
         self._desk.end_stroke(heading, stroke, pack_rows(rows))

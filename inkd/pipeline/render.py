@@ -102,7 +102,7 @@ def _film(document: Document, extension: str, how: Rendering, progress: Progress
     width, height = (2 * max(round(how.size / 2 * side), 1) for side in size_mm / size_mm.max())
     size, per_s = (width, height), FRAMES_PER_S[extension]
     count = sum(page.frame_count(per_s) for page in pages)
-    visits = sum(page.pixel_visits(size, per_s) for page in pages)
+    visits = sum(page.pixel_visits(size, per_s, how.particles) for page in pages)
     if count * width * height > MAX_FILM_PIXELS or visits > MAX_FILM_VISITS:
         raise InkError("there is too much to paint in this film; raise --speed, or lower --size")
     frames = (frame for page in pages for frame in page.frames(size, per_s, how.particles))

@@ -66,6 +66,12 @@ def test_the_brush_tapers_on_the_move_and_pools_at_rest():
     assert brushed_mm(WET, rested)[-1] > widths_mm[100]
 
 
+@pytest.mark.parametrize("brush", BUILT_IN.values(), ids=BUILT_IN)
+@pytest.mark.parametrize("rows", [[100], [0, -1]], ids=["a tap", "a ruled line"])
+def test_a_stroke_of_few_rows_is_not_lost_in_its_tapers(brush, rows):
+    assert brushed_mm(brush, line()[rows]).min() > 0.2 * brush.widest_mm
+
+
 @pytest.mark.parametrize("is_mouse", [False, True])
 @pytest.mark.parametrize("brush", BUILT_IN.values(), ids=BUILT_IN)
 def test_the_report_rate_does_not_matter(brush, is_mouse):
