@@ -37,9 +37,9 @@ def heights_mm(frame):
     return unpack_particles(frame).position_mm[:, 1]
 
 
-async def flowing(client, y_mm):
+async def flowing(client, y_mm, samples=20):
     """Writes a line, and gives the first frame that shows it."""
-    await client.write(line(y_mm))
+    await client.write(line(y_mm, samples))
     while not (np.abs(heights_mm(frame := await next_of(client, "particles")) - y_mm) < 20).any():
         pass
     return frame
@@ -59,7 +59,7 @@ async def test_frames_flow_while_ink_is_wet_and_someone_listens(start_daemon):
             await client.command("sync")
             assert not particle_processes(daemon)
 
-            first = await flowing(client, 50)
+            first = await flowing(client, 50, samples=200)
             frames = of_type(await read_until(client, "particles", count=0), "particles")
             # Until the link has shown its speed, a frame is cut to the least window.
             assert first["count"] == LEAST_WINDOW_BYTES // 8
