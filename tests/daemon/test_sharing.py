@@ -31,6 +31,8 @@ async def test_without_a_token_nothing_is_readable_even_from_loopback(start_daem
     assert await get(f"{daemon.url}/health") == (200, '{"online": true}')
     for path in (
         "/",
+        "/overlay",
+        "/stage",
         "/ws",
         "/metrics",
         "/access",

@@ -4,6 +4,7 @@ const RULED_MM = 14;
 const CELL_MM = 32;
 const MARGIN_MM = 4;
 const DASH_MM = 1.2;
+const LINE_MM = 0.32;
 
 export class Guide {
   #kind = "none";
@@ -29,7 +30,7 @@ export class Guide {
     if (canvas.hidden) return;
 
     const context = canvas.getContext("2d");
-    context.lineWidth = Math.max(Math.round(0.18 * view.pxPerMm * devicePixelRatio), 1);
+    context.lineWidth = Math.max(Math.round(LINE_MM * view.pxPerMm * devicePixelRatio), 1);
     context.strokeStyle = getComputedStyle(canvas).getPropertyValue(`--${this.#kind}`);
     // On whole pixels, or some lines would be sharp and others blurred.
     const snap = (px) => Math.round(px * devicePixelRatio) + (context.lineWidth % 2) / 2;

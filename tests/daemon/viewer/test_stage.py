@@ -43,6 +43,7 @@ async def test_the_overlay_and_the_stage_follow_the_station(tab, start_daemon):
         await tab.open(f"{daemon.url}/stage?token={watch}")
         await tab.until_ink(70, 60)
         assert await tab.page.is_hidden("#toolbar")
+        assert await opaque_share() == 1
         assert (await tab.darkness(100, 80, 40, 40)).max() == 0
         await writer.command("set", settings={"guide": "grid"})
         await expect(tab.page.locator("#guide")).to_be_visible()
