@@ -65,7 +65,8 @@ function makePaper({ left, top }, pxPerMm) {
     const ripples = noise(2.2 * x, 2.2 * y + 50) - 0.5;
     const grain = noise(7 * x + 99, 7 * y) - 0.5;
     paper.rough[at] = 0.16 * waves + 0.1 * ripples + 0.06 * grain;
-    paper.fibre[at] = fibres(x, y);
+    const fibre = fibres(x + 0.2 * ripples, y + 0.08 * grain);
+    paper.fibre[at] = 0.25 + (fibre - 0.25) * ramp(pxPerMm / 16); // finer than a pixel, they blend
     paper.thirst[at] = Math.max(0.55 + 0.7 * waves + 0.4 * ripples + 0.3 * paper.fibre[at], 0);
     paper.cloud[at] = noise(0.3 * x, 0.3 * y + 120) + 0.25 * ripples + 0.2 * grain - 0.5;
     paper.tooth[at] = noise(5.5 * x, 5.5 * y) - 0.5;
