@@ -156,9 +156,8 @@ class ParticleStream:
 
 async def _next_answer(child: Process, answers: msgpack.Unpacker) -> Message:
     assert child.stdout is not None
-    frame: Message | None
     while (frame := next(answers, None)) is None:
         if not (chunk := await child.stdout.read(_READ_BYTES)):
             raise EOFError
         answers.feed(chunk)
-    return frame
+    return dict(frame)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.particles import disagreement
-from inkd.brush.particles import ParticleSystem, animate
+from inkd.brush.particles import ParticleSystem
 from inkd_protocols.particles import DYING, FORMED, MOVING, thinned, unpack_particles
 
 BLACK = "#000000ff"
@@ -43,6 +43,16 @@ def stepped(system, steps=1):
     for _ in range(steps):
         system.step()
     return system.frame()
+
+
+def until_still(strokes, budget=20_000, seed=0):
+    system = ParticleSystem(budget, seed)
+    for number, rows in enumerate(strokes):
+        system.pour(str(number), rows, BLACK)
+    frames = [stepped(system)]
+    while frames[-1]["count"] and len(frames) < 200:
+        frames.append(stepped(system))
+    return frames
 
 
 def flow_speed(shed):
@@ -122,7 +132,7 @@ def test_ink_density_falls_as_a_stroke_uses_its_ink():
 
 
 def test_particles_form_move_and_die_and_the_last_frame_is_empty():
-    frames = list(animate([line()[:1]], BLACK))
+    frames = until_still([line()[:1]])
     stages = [np.median(unpack_particles(frame).stage) for frame in frames[:-1]]
     assert stages == sorted(stages)
     assert {FORMED, MOVING, DYING} <= set(stages)
@@ -132,13 +142,13 @@ def test_particles_form_move_and_die_and_the_last_frame_is_empty():
 
 
 def test_the_seed_alone_decides_the_frames():
-    first, again, other = (list(animate([line()], BLACK, seed=seed)) for seed in (1, 1, 2))
+    first, again, other = (until_still([line()], seed=seed) for seed in (1, 1, 2))
     assert first == again != other
 
 
 @pytest.mark.parametrize("budget", [1, 300, 1000])
 def test_the_budget_is_used_and_never_passed(budget):
-    frames = list(animate([line(), line(y_mm=9), line(speed=20)], BLACK, budget))
+    frames = until_still([line(), line(y_mm=9), line(speed=20)], budget)
     assert max(frame["count"] for frame in frames) == budget
     assert all(len(frame["data"]) == 8 * frame["count"] for frame in frames)
 

@@ -59,10 +59,11 @@ async def test_frames_flow_while_ink_is_wet_and_someone_listens(start_daemon):
             await client.command("sync")
             assert not particle_processes(daemon)
 
-            first = await flowing(client, 50, samples=200)
+            async with connect(daemon.url, topics=["particles"]) as newcomer:
+                first = await flowing(client, 50, samples=200)
+                # Until a link has shown its speed, a frame is cut to the least window.
+                assert (await next_of(newcomer, "particles"))["count"] == LEAST_WINDOW_BYTES // 8
             frames = of_type(await read_until(client, "particles", count=0), "particles")
-            # Until the link has shown its speed, a frame is cut to the least window.
-            assert first["count"] == LEAST_WINDOW_BYTES // 8
             assert first["colors"] == ["#1c2333ff"]
             assert max(frame["count"] for frame in [first, *frames]) <= particle_budget(0.25e6)
             assert (np.diff([frame["frame"] for frame in [first, *frames]]) > 0).all()
@@ -89,6 +90,7 @@ async def test_frames_flow_while_ink_is_wet_and_someone_listens(start_daemon):
             await client.command("resume")
 
             os.kill(child, signal.SIGKILL)
+            await client.write(line(100))
             await until(lambda: "particle process ended" in daemon.log)
             await flowing(client, 150)
         await until(lambda: not particle_processes(daemon))

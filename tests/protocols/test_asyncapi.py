@@ -1,5 +1,6 @@
 """asyncapi.yaml against what a real daemon sends and obeys."""
 
+import base64
 import json
 import struct
 from pathlib import Path
@@ -49,6 +50,8 @@ def keyword(schema, name):
 
 def as_described(value, schema, encoding):
     """The JSON form of a value, read by the document alone. Fails for a field that it lacks."""
+    if isinstance(value, dict) and (entries := keyword(schema, "additionalProperties")):
+        return {name: as_described(value[name], entries[0], encoding) for name in value}
     if isinstance(value, dict):
         parts = keyword(schema, "properties")
         described = {name: part[name] for part in parts for name in part}
@@ -56,6 +59,8 @@ def as_described(value, schema, encoding):
             meanings = [keyword(part[name], "description") for part in parts if name in part]
             assert any(meanings), f"{name} is sent but not described"
         return {name: as_described(value[name], described[name], encoding) for name in value}
+    if encoding == "msgpack" and keyword(schema, "contentEncoding"):
+        return base64.b64encode(value).decode()
     if encoding == "msgpack" and keyword(schema, "x-msgpack"):
         return [list(row) for row in struct.iter_unpack("<7f", value)]
     if isinstance(value, list):

@@ -1,8 +1,7 @@
 """The emitter and its particles."""
 
-import itertools
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from inkd.brush.particles import kernels
 from inkd.brush.particles.traces import TRACE, Tracer
 from inkd.kernel import Floats, Integers
-from inkd_protocols.ink import Rows, T
 from inkd_protocols.messages import ParticlesMessage
 from inkd_protocols.particles import MAX_COLORS
 
@@ -108,27 +106,6 @@ class ParticleSystem:
             self.emitter.waiting = [w for w in self.emitter.waiting if w["color"][0] != index]
         self._colors[color] = index
         return index
-
-
-def animate(
-    strokes: Sequence[Rows], color: str, budget: int = 20_000, seed: int = 0, wetness: float = 1.0
-) -> Iterator[ParticlesMessage]:
-    """A frame for each sixtieth of a second, from the first sample until all is still."""
-    system = ParticleSystem(budget, seed)
-    began_s = min((rows[0, T] for rows in strokes), default=0.0)
-    due: dict[int, list[tuple[str, Rows]]] = {}
-    for number, rows in enumerate(strokes):
-        steps = ((rows[:, T] - began_s) * kernels.STEPS_PER_S).astype(np.int64)
-        firsts = np.flatnonzero(np.diff(steps, prepend=-1))
-        for first, piece in zip(firsts, np.split(rows, firsts[1:]), strict=True):
-            due.setdefault(int(steps[first]), []).append((str(number), piece))
-    for step in itertools.count():
-        for stroke, piece in due.pop(step, []):
-            system.pour(stroke, piece, color, wetness)
-        system.step()
-        yield (frame := system.frame())
-        if not (due or frame["count"]):
-            return
 
 
 def _tag(stroke: str) -> int:
