@@ -8,7 +8,14 @@ const MOST_PIXELS = 2.5e6; // a wash needs no more, however dense the screen
 const LEAST_RADIUS_PX = 0.75; // a finer dab is drawn this wide, and fainter
 const MOST_RADIUS_PX = 20;
 const STREAK = 4.5; // length over width of the finest dabs; broad ones are round
+const FINE_MM = 0.25;
 const MOST_OPAQUE = 140; // of 255: the writing is always the stronger
+// Wet ink shares this thread. Slow frames lower the resolution, and none is drawn past the limit.
+const AFFORDABLE_MS = 4;
+const LIMIT_MS = 7;
+const SLOW_FRAMES = 4;
+const COARSER = 0.75;
+const COARSEST = 4;
 const STALE_MS = 1000; // a frame that nothing follows is not left hanging
 
 const mix = (from, to, share) => from.map((value, i) => value + share * (to[i] - value));
@@ -32,6 +39,8 @@ export class ParticleLayer {
   #drawn = null; // the box of pixels that are not blank
   #isRequested = false;
   #staleTimer;
+  #coarseness = 0;
+  #slowFrames = 0;
 
   constructor({ canvas, view }) {
     this.#canvas = canvas;
@@ -65,7 +74,9 @@ export class ParticleLayer {
     for (let y = old?.top; y < old?.bottom; y++) {
       image.data.fill(0, 4 * (y * image.width + old.left), 4 * (y * image.width + old.right));
     }
-    this.#drawn = this.#frame && this.#paint(this.#frame, scale);
+    const beganMs = performance.now();
+    this.#drawn = this.#frame && this.#paint(this.#frame, scale, beganMs + LIMIT_MS);
+    this.#pace(performance.now() - beganMs);
     const boxes = [old, this.#drawn].filter(Boolean);
     if (!boxes.length) return;
     const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
@@ -73,10 +84,19 @@ export class ParticleLayer {
     this.#context.putImageData(image, 0, 0, left, top, right - left, bottom - top);
   }
 
+  #pace(tookMs) {
+    this.#slowFrames = tookMs > AFFORDABLE_MS ? this.#slowFrames + 1 : 0;
+    if (!this.#frame) this.#coarseness = Math.max(this.#coarseness - 1, 0);
+    if (this.#slowFrames < SLOW_FRAMES) return;
+    this.#slowFrames = 0;
+    this.#coarseness = Math.min(this.#coarseness + 1, COARSEST);
+  }
+
   /** Sizes the canvas to the window, and returns its pixels to a millimetre. */
   #fit() {
     const { widthPx, heightPx, pxPerMm } = this.#view;
-    const density = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (widthPx * heightPx)));
+    const finest = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (widthPx * heightPx)));
+    const density = finest * COARSER ** this.#coarseness;
     const [width, height] = [widthPx, heightPx].map((side) => Math.max(Math.round(side * density), 1));
     if (this.#image?.width !== width || this.#image?.height !== height) {
       Object.assign(this.#canvas, { width, height });
@@ -87,7 +107,7 @@ export class ParticleLayer {
   }
 
   /** Returns the box of pixels that it touched, if any. */
-  #paint({ origin, unit, colors, data }, scale) {
+  #paint({ origin, unit, colors, data }, scale, untilMs) {
     const bytes = atob(data);
     const inks = colors.map((color) => {
       const [red, green, blue] = color.match(/\w\w/g).map((pair) => parseInt(pair, 16));
@@ -97,6 +117,7 @@ export class ParticleLayer {
     const { left, top } = this.#view.visible;
     const box = { left: Infinity, top: Infinity, right: 0, bottom: 0 };
     for (let at = 0; at < bytes.length; at += PARTICLE_BYTES) {
+      if (at && at % (1024 * PARTICLE_BYTES) === 0 && performance.now() > untilMs) break;
       const byte = (offset) => bytes.charCodeAt(at + offset);
       const x = (origin[0] + unit * (byte(0) + 256 * byte(1)) - left) * scale;
       const y = (origin[1] + unit * (byte(2) + 256 * byte(3)) - top) * scale;
@@ -104,16 +125,16 @@ export class ParticleLayer {
       const color = byte(7) & 7;
       const opacity = (byte(5) / 255) * alphas[color];
       const ink = inks[color][(byte(7) >> 3) & 7];
-      dab(this.#image, box, x, y, radius, (byte(6) & 15) - 7, (byte(6) >> 4) - 7, ink, opacity);
+      dab(this.#image, box, x, y, radius, FINE_MM * scale, (byte(6) & 15) - 7, (byte(6) >> 4) - 7, ink, opacity);
     }
     return box.left < box.right ? box : null;
   }
 }
 
 /** Blends a soft ellipse into the image, and grows `box` to hold it. */
-function dab({ data, width, height }, box, x, y, radius, headingX, headingY, ink, opacity) {
+function dab({ data, width, height }, box, x, y, radius, streakPx, headingX, headingY, ink, opacity) {
   const across = Math.min(Math.max(radius, LEAST_RADIUS_PX), MOST_RADIUS_PX);
-  const along = across + Math.min(across, 1.5) * (STREAK - 1);
+  const along = across + Math.min(across, streakPx) * (STREAK - 1);
   const strength = opacity * Math.min(radius / across, 1);
   const norm = Math.sqrt(headingX * headingX + headingY * headingY);
   const cos = norm ? headingX / norm : 1;
@@ -130,8 +151,13 @@ function dab({ data, width, height }, box, x, y, radius, headingX, headingY, ink
   box.top = Math.min(box.top, top);
   box.bottom = Math.max(box.bottom, bottom);
 
-  const [red, green, blue] = ink;
-  const [ux, uy, vx, vy] = [cos / along, sin / along, -sin / across, cos / across];
+  const red = ink[0];
+  const green = ink[1];
+  const blue = ink[2];
+  const ux = cos / along;
+  const uy = sin / along;
+  const vx = -sin / across;
+  const vy = cos / across;
   for (let row = top; row < bottom; row++) {
     const dy = row + 0.5 - y;
     for (let column = left, at = 4 * (row * width + left); column < right; column++, at += 4) {
