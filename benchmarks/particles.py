@@ -1,14 +1,15 @@
 """Steps and packs 100,000 live particles: the numba kernels against float32 numpy.
 
 Both get the same strokes, of changing speed, width and pressure, and share the emitter. They take
-turns at each frame, on one thread. A frame's time covers pouring, births, motion, deaths and
-packing.
+turns of 200 frames on one thread, since at every frame each would evict the other from the cache.
+The first turn fills them. A frame's time covers pouring, births, motion, deaths and packing.
 """
 
 import gc
 import json
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -189,15 +190,16 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
     took_s: dict[str, list[tuple[float, float]]] = {name: [] for name in systems}
     counts = []
     gc.collect()
-    for step, poured in zip(
-        range(FILLING_STEPS + (600 if quick else 3000)), scribble(), strict=False
-    ):
+    strokes = scribble()
+    for turn in range(4 if quick else 16):
+        pours = list(islice(strokes, FILLING_STEPS))
         for name, system in systems.items():
-            wall, cpu = time.perf_counter(), time.thread_time()
-            count = next_frame(system, *poured)["count"]
-            if step >= FILLING_STEPS:
-                took_s[name].append((time.perf_counter() - wall, time.thread_time() - cpu))
-                counts.append(count)
+            for poured in pours:
+                wall, cpu = time.perf_counter(), time.thread_time()
+                count = next_frame(system, *poured)["count"]
+                if turn:
+                    took_s[name].append((time.perf_counter() - wall, time.thread_time() - cpu))
+                    counts.append(count)
     if min(counts) < LIVE:
         raise RuntimeError(f"only {min(counts)} particles were alive")
     ms = {name: 1000 * np.percentile(took, (50, 99), axis=0) for name, took in took_s.items()}
