@@ -7,20 +7,9 @@ from pathlib import Path
 import click
 
 NAMES = (
-    *("neatness", "evenness", "characters", "legibility", "faults", "stored_hand"),
-    *(
-        "wet_ink",
-        "throughput",
-        "latency",
-        "idle",
-        "hid_decoding",
-        "crashes",
-        "outlines",
-        "pictures",
-    ),
-    "foreign_files",
-    "particles",
-    "frames",
+    *("neatness", "evenness", "characters", "legibility", "faults", "stored_hand", "wet_ink"),
+    *("throughput", "latency", "idle", "backlog", "crowd", "crashes", "hid_decoding"),
+    *("outlines", "pictures", "foreign_files", "particles", "frames"),
 )
 SHARED = Path(__file__).parents[2] / "shared"
 

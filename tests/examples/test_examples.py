@@ -11,8 +11,7 @@ from aiohttp.test_utils import TestServer as Server
 from playwright.async_api import async_playwright
 
 from inkd_protocols.client import connect
-from tests.daemon.viewer_tab import QUIET_CHROMIUM
-from tests.daemon.viewer_tab import until
+from tests.daemon.viewer_tab import QUIET_CHROMIUM, until
 from tests.listening import bare_client, line, read_until
 from tests.programs import PATIENCE_S, require_program
 
