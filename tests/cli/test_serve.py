@@ -38,6 +38,7 @@ async def test_flags_win_over_variables_and_those_over_the_file(start_daemon, tm
         "smoothing": 0.2,
         "writer": None,
         "color": "#1c2333ff",
+        "brush": "pen",
         "theme": "paper",
         "guide": "none",
         "particles": False,
