@@ -112,7 +112,8 @@ class Word:
         raised_mm = 0.0 if expected_mm is None else expected_mm - guides.baseline_mm[0]
         # On the baseline, × would read as x.
         is_glyph = max(self.box.width, self.box.height) < SMALL_GLYPH * height_mm
-        if is_glyph and (len(bodies) > 1 or raised_mm > STRAY * height_mm):
+        is_crossed = sum(body.box.width for body in bodies) > 1.2 * self.box.width
+        if is_glyph and (is_crossed or raised_mm > STRAY * height_mm):
             return Kind.SIGN
         if abs(raised_mm) > min(STRAY + STRAY_PER_FOOT * guides.feet, MOST_STRAY) * height_mm:
             return Kind.SIGN
