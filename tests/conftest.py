@@ -46,6 +46,14 @@ class RunningDaemon:
         return self.process.wait(PATIENCE_S)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a browser or a booted kernel go to the same process."""
+    for item in items:
+        is_in_kernel = item.path.parent.name == "kernel"
+        item.add_marker(pytest.mark.xdist_group("kernel" if is_in_kernel else item.path.stem))
+
+
 @pytest.fixture(autouse=True)
 def own_settings(monkeypatch, tmp_path):
     """The developer's own settings stay out of the tests."""

@@ -20,6 +20,9 @@ def _serve(budget: int) -> None:
     system.pour("", np.zeros((1, POINT_COLUMNS)), "")
     system.step()
     system.clear()
+    if sys.platform == "linux":
+        # A niced process still keeps a core for its time slice. An idle one gives way to wet ink.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     _answer(system)
     with os.fdopen(sys.stdin.fileno(), "rb", buffering=0) as requests:
         for clears, erased, pours, steps, share in msgpack.Unpacker(requests):

@@ -97,7 +97,10 @@ async def start_inkd(*sources):
     assert run.process.is_alive(), run.output
     # Compiling would take the guest minutes, and raw ink does not wait for it.
     children = Path(f"/proc/{run.process.pid}/task/{run.process.pid}/children")
-    os.kill(int(await until(children.read_text)), signal.SIGSTOP)
+    child = int(await until(children.read_text))
+    # Stopped before its exec, it would stop the daemon with it.
+    await until(lambda: b"neatening_child" in Path(f"/proc/{child}/cmdline").read_bytes())
+    os.kill(child, signal.SIGSTOP)
     return run, re.search(r"http://\S+", run.output)[0]
 
 
@@ -112,6 +115,7 @@ async def daemon():
             "auto", f"evdev:{pens['evdev'].event}", f"hid:{pens['hid'].hidraw}"
         )
         stack.callback(lambda: print(run.output))
+        stack.callback(run.process.kill)
         http = await stack.enter_async_context(ClientSession(address))
         inkd = Running(run.process.pid, address, http)
         await inkd.until_reading(pens["hid"])
