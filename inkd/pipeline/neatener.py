@@ -15,16 +15,35 @@ from inkd_protocols.ink import Rows, T
 POLISHABLE_SAMPLES = 5_000_000
 
 
+class _FinishedWords:
+    """Apart from the neatener, so that no cycle keeps a dropped hand's large arrays alive."""
+
+    def __init__(self) -> None:
+        self.by_stroke: OrderedDict[str, WrittenWord] = OrderedDict()
+        self.unsaved: deque[WrittenWord] = deque(maxlen=10_000)
+        self._samples = 0
+
+    def keep(self, word: WrittenWord) -> None:
+        self.unsaved.append(word)
+        self.by_stroke.update(dict.fromkeys(word.stroke_ids, word))
+        self._samples += sum(map(len, word.strokes))
+        while self._samples > POLISHABLE_SAMPLES:
+            stroke_id, oldest = self.by_stroke.popitem(last=False)
+            self._samples -= len(oldest.strokes[oldest.stroke_ids.index(stroke_id)])
+
+    def stop_polishing(self) -> None:
+        self.by_stroke.clear()
+        self._samples = 0
+
+
 class Neatener:
     """Does what a `Refiner` is asked. Each method returns the revisions that follow."""
 
     def __init__(self, settings: Settings) -> None:
-        self._means = TokenMeans(settings.neatness, self._keep)
+        self._words = _FinishedWords()
+        self._means = TokenMeans(settings.neatness, self._words.keep)
         self._levelling = Levelling(settings.level, POLISHABLE_SAMPLES)
         self._lifted_s: dict[str, float] = {}
-        self._words: OrderedDict[str, WrittenWord] = OrderedDict()  # by each of their strokes
-        self._kept_samples = 0
-        self._unsaved: deque[WrittenWord] = deque(maxlen=10_000)
 
     @property
     def stored_tokens(self) -> int:
@@ -64,8 +83,8 @@ class Neatener:
         revisions, wanted = self._levelling.add(self._means.release_all()), list(stroke_ids)
         redone: dict[str, Rows] = {}
         for stroke_id in wanted:
-            if stroke_id in self._words and stroke_id not in redone:
-                redone.update(self._means.redo(self._words[stroke_id]))
+            if stroke_id not in redone and (word := self._words.by_stroke.get(stroke_id)):
+                redone.update(self._means.redo(word))
         return revisions + self._levelling.redo(redone, wanted)
 
     def recall(self, words: Iterable[WrittenWord]) -> None:
@@ -75,29 +94,20 @@ class Neatener:
 
     def take_learned(self) -> list[WrittenWord]:
         """The words learned since the last call, for whoever stores the hand."""
-        words = list(self._unsaved)
-        self._unsaved.clear()
+        words = list(self._words.unsaved)
+        self._words.unsaved.clear()
         return words
 
     def start_over(self) -> list[Revision]:
         """For another writer: the hand is forgotten, and its ink is no longer polished."""
         revisions = self._levelling.add(self._means.release_all()) + self._levelling.release_all()
-        self._means = TokenMeans(self._means.neatness, self._keep)
-        self._words.clear()
-        self._kept_samples = 0
+        self._means = TokenMeans(self._means.neatness, self._words.keep)
+        self._words.stop_polishing()
         return revisions
 
     def forget_all(self) -> list[Revision]:
         """As `start_over`, and no sample stays in memory, not even for whoever stores the hand."""
         revisions = self.start_over()
         self._levelling = Levelling(self._levelling.strength, POLISHABLE_SAMPLES)
-        self._unsaved.clear()
+        self._words.unsaved.clear()
         return revisions
-
-    def _keep(self, word: WrittenWord) -> None:
-        self._unsaved.append(word)
-        self._words.update(dict.fromkeys(word.stroke_ids, word))
-        self._kept_samples += sum(map(len, word.strokes))
-        while self._kept_samples > POLISHABLE_SAMPLES:
-            stroke_id, oldest = self._words.popitem(last=False)
-            self._kept_samples -= len(oldest.strokes[oldest.stroke_ids.index(stroke_id)])
