@@ -127,13 +127,14 @@ class Paragraphs:
             line.words[-1].adopt()
 
     def _add_mark(self, trace: Trace) -> Warps | None:
+        """None if the stroke is no mark, and no warp if it stays where it is for now."""
         for line in self._open_lines():
             if marked(trace, [line], is_shown=False):
                 line.marks.append(trace.piece)
                 return {}
         written, shown = (marked(trace, self._levelled, is_shown) for is_shown in (False, True))
         if written is None:
-            return shown and {}
+            return None if shown is None else {}
         # The first stroke after a word is what sets it moving.
         is_unseen = not self._has_rested and written.first.placed_at >= self._moment - 1
         shown_misfit = shown.misfit if shown else 2 * WORST_MISFIT
@@ -157,15 +158,16 @@ class Paragraphs:
             line.guess_gaps()
             if any(space_mm < word.gap_mm < self._habit.space_mm for word in line.words):
                 self._rewrite()
-        count = self._recognise(line, has_ended)
-        if count and not self._habit.is_learned:
+        if not (count := self._recognise(line, has_ended)):
+            return {}
+        if not self._habit.is_learned:
             for _ in range(READINGS):
                 self._habit = Habit(self._habit.unit_mm)
                 for known in self._open_lines()[-count:]:
                     known.teach(self._habit)
                 self._rewrite()
         warps: Warps = {}
-        for known in self._open_lines()[-count:] if count else []:
+        for known in self._open_lines()[-count:]:
             warps |= self._level(known)
         return warps
 
