@@ -11,7 +11,7 @@ NAMES = (
     *("throughput", "latency", "analysis", "idle", "backlog", "crowd", "crashes", "hid_decoding"),
     *("skeletons", "tracing", "search", "scripts", "features", "signatures", "calligraphers"),
     *("outlines", "pictures", "foreign_files", "particles", "frames", "grouping", "photographs"),
-    "brushwork",
+    *("brushwork", "interfaces"),
     *("restyling", "mode_seeking"),
     "variations",
     *("timing", "mirroring", "following", "arms"),
