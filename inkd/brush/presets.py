@@ -60,8 +60,12 @@ _RANGES = dict.fromkeys(Brush._fields, (0, 1)) | {
 
 def parse_brushes(toml: str, known: Brushes) -> Brushes:
     """`known` and the text's own. A table changes the brush that it is `like`, or its namesake."""
+    try:
+        tables = tomllib.loads(toml)
+    except (ValueError, RecursionError) as error:
+        raise InkError(f"is not TOML: {error!s:.200}") from None
     brushes = dict(known)
-    for name, table in tomllib.loads(toml).items():
+    for name, table in tables.items():
         try:
             if not isinstance(table, dict):
                 raise InkError("a brush's keys go under a line such as [wet]")
@@ -88,7 +92,8 @@ def _changed(brush: Brush, table: dict[str, Any]) -> Brush:
             least, most = _RANGES[key]
             if type(value) not in (int, float) or not least <= value <= most:
                 raise InkError(f"{key} must be from {least} to {most}, not {reprlib.repr(value)}")
-            brush = brush._replace(**{key: float(value)})
+            # Rounded, since dividing by a length of 1e-320 would overflow.
+            brush = brush._replace(**{key: round(float(value), 6)})
     if brush.thinnest_mm > brush.widest_mm:
         raise InkError("thinnest_mm is more than widest_mm")
     return brush

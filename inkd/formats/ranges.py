@@ -1,8 +1,8 @@
-"""The values that a sample may hold, in any file."""
+"""The values that a sample, a page and a width may have, in any file."""
 
 import numpy as np
 
-from inkd.formats.document import Document
+from inkd.formats.document import Document, Sheet
 from inkd_protocols.ink import (
     MAX_COORDINATE_MM,
     MAX_TIME_S,
@@ -15,6 +15,7 @@ from inkd_protocols.ink import (
 
 MAX_SAMPLES = 10_000_000
 
+_LEAST_SIDE_MM = 0.001
 _POSITION = (-MAX_COORDINATE_MM, MAX_COORDINATE_MM, "in millimetres")
 _TILT = (-90.0, 90.0, "in degrees")
 # In the order of a sample's columns.
@@ -55,10 +56,20 @@ def check_ink(ink: Ink) -> None:
         raise InkError(f"stroke {np.searchsorted(ends, row, 'right')}: {cause}")
 
 
+def _check_paper_and_widths(sheet: Sheet) -> None:
+    most = f"{MAX_COORDINATE_MM:,.0f} mm"
+    if not all(_LEAST_SIDE_MM <= side_mm <= MAX_COORDINATE_MM for side_mm in sheet.size_mm or ()):
+        raise InkError(f"has a page of no size, or of over {most}")
+    widths_mm = [look.widths_mm for look in sheet.looks if look.widths_mm is not None]
+    if widths_mm and not np.concatenate(widths_mm).max() <= MAX_COORDINATE_MM:
+        raise InkError(f"has a line whose width is not a number up to {most}")
+
+
 def check_document(document: Document) -> None:
     for number, sheet in enumerate(document.sheets, start=1):
         try:
             check_ink(sheet.ink)
+            _check_paper_and_widths(sheet)
         except InkError as error:
             page = f"page {number}, " if len(document.sheets) > 1 else ""
             raise InkError(f"{page}{error}") from None

@@ -4,11 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from inkd.formats.document import Document, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
 from inkd.formats.ranges import check_sample_count
 from inkd_protocols.ink import (
-    MAX_COORDINATE_MM,
     PRESSURE,
     SAMPLE_COLUMNS,
     Ink,
@@ -60,19 +58,6 @@ def tilts_deg(clockwise_from_top_deg: Rows, altitude_deg: Rows) -> Rows:
     lean = np.cos(altitude) * [np.sin(azimuth), -np.cos(azimuth)]
     tilts: Rows = np.degrees(np.arctan2(lean, np.abs(np.sin(altitude)))).T
     return tilts
-
-
-def checked(sheets: list[Sheet], remarks: list[str]) -> Document:
-    """Refuses paper and line widths that could not be drawn. The registry checks the samples."""
-    for sheet in sheets:
-        if not all(0 < side_mm <= MAX_COORDINATE_MM for side_mm in sheet.size_mm or ()):
-            raise InkError(f"has a page of no size, or of over {MAX_COORDINATE_MM:,.0f} mm")
-        widths_mm = [look.widths_mm for look in sheet.looks if look.widths_mm is not None]
-        if widths_mm and not np.concatenate(widths_mm).max() <= MAX_COORDINATE_MM:
-            raise InkError(
-                f"has a line whose width is not a number up to {MAX_COORDINATE_MM:,.0f} mm"
-            )
-    return Document(sheets, remarks)
 
 
 def left_out(counts: Counter[str]) -> list[str]:

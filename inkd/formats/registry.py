@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -57,8 +57,8 @@ def read_document(path: str | Path, frame: Frame = Frame()) -> Document:  # noqa
     """Raises InkError with the file and the cause."""
     path = Path(path)
     try:
-        document = _decode(path, frame)
-        check_document(document)
+        extension = (Path(path.stem) if path.suffix.lower() == ".gz" else path).suffix.lower()
+        document = decoder_of(extension)(read_bounded(path), frame)
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
     if frame.flip_y:
@@ -104,23 +104,27 @@ def encode_document(
     return data
 
 
-def _decode(path: Path, frame: Frame) -> Document:
-    extension = (Path(path.stem) if path.suffix.lower() == ".gz" else path).suffix.lower()
+def decoder_of(extension: str) -> Callable[[bytes, Frame], Document]:
+    """What it returns has been checked, so any format can write it."""
     if extension in PICTURE_SUFFIXES:
         raise InkError(
             "is an image, not pen strokes; `inkd trace IMAGE -o ink.csv` makes strokes of it"
         )
     decode = resolve_name(_codec(DECODERS, extension, "read"))
-    data = read_bounded(path)
-    try:
-        # A value that overflows is refused by its range, afterwards.
-        with np.errstate(over="ignore", invalid="ignore"):
-            document: Document = decode(data, frame)
-    except InkError:
-        if guess := looks_like(data, extension):
-            raise InkError(f"is not what {extension} says: {guess}") from None
-        raise
-    return document
+
+    def checked(data: bytes, frame: Frame) -> Document:
+        try:
+            # A value that overflows is refused by its range, afterwards.
+            with np.errstate(all="ignore"):
+                document: Document = decode(data, frame)
+        except InkError:
+            if guess := looks_like(data, extension):
+                raise InkError(f"is not what {extension} says: {guess}") from None
+            raise
+        check_document(document)
+        return document
+
+    return checked
 
 
 def _codec(codecs: Mapping[str, str], extension: str, verb: str) -> str:

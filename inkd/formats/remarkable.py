@@ -13,7 +13,7 @@ from rmscene.tagged_block_common import CrdtId
 from rmscene.text import TextDocument
 
 from inkd.formats.document import Document, Frame, Look, Sheet
-from inkd.formats.reading import checked, left_out, untimed_ink
+from inkd.formats.reading import left_out, untimed_ink
 from inkd.formats.remarkable_blocks import read_blocks
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import InkError
@@ -105,7 +105,7 @@ def decode(data: bytes, frame: Frame) -> Document:
     if anchors_y and lines:
         remarks.append("ink beside typed text may be higher or lower than on the tablet")
     sheet = Sheet(untimed_ink(paths), looks, (width * unit_mm, height * unit_mm))
-    return checked([sheet], remarks)
+    return Document([sheet], remarks)
 
 
 def _color(line: Line) -> str:

@@ -14,7 +14,7 @@ from msgspec import Meta, Raw, Struct
 from inkd.formats.curves import cubic_controls, flatten
 from inkd.formats.document import Document, Frame, Look, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE
-from inkd.formats.reading import check_counts, checked, left_out, untimed_ink
+from inkd.formats.reading import check_counts, left_out, untimed_ink
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import MAX_COORDINATE_MM, InkError, Rows
 
@@ -177,7 +177,7 @@ def _document(content: _Content, frame: Frame) -> Document:
         Sheet(list(islice(ink, len(drawn))), [look for _, look in drawn], size_mm)
         for drawn in in_order
     ]
-    return checked(sheets or [Sheet([], [], size_mm)], left_out(omitted))
+    return Document(sheets or [Sheet([], [], size_mm)], left_out(omitted))
 
 
 def _in_order(snapshot: _Snapshot) -> list[tuple[_Item, _Turn]]:

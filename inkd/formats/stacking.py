@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkd.formats.document import Document, Sheet
-from inkd_protocols.ink import MAX_COORDINATE_MM, SAMPLE_COLUMNS, Ink, Rows, Stroke
+from inkd_protocols.ink import MAX_COORDINATE_MM, SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke
 
 PAGE_GAP_MM = 20.0
 
@@ -32,6 +32,8 @@ def page_offsets_mm(sheets: list[Sheet]) -> list[Rows]:
         if free_mm[1] + high[1] - low[1] > MAX_COORDINATE_MM:
             free_mm = np.array([right_mm + PAGE_GAP_MM, 0.0])
         offset = free_mm - low if offsets else np.zeros(2)
+        if offsets and (offset + high).max() > MAX_COORDINATE_MM:
+            raise InkError(f"the pages lie too far apart to fit {MAX_COORDINATE_MM:,.0f} mm")
         offsets.append(offset)
         right_mm = max(right_mm, offset[0] + high[0])
         free_mm[1] = offset[1] + high[1] + PAGE_GAP_MM

@@ -10,7 +10,7 @@ import numpy as np
 from inkd.formats.document import Document, Frame, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
 from inkd.formats.number_text import parse_number, parse_numbers
-from inkd.formats.reading import Y_UP_REMARK, check_counts, checked, pressure_shares, tilts_deg
+from inkd.formats.reading import Y_UP_REMARK, check_counts, pressure_shares, tilts_deg
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, TILT_X, InkError, Rows, Stroke, T, X, Y
 
@@ -166,7 +166,7 @@ class _Reader:
         for page, (_, samples) in zip(pages.tolist(), self.strokes, strict=True):
             samples[:, Y] += bottom_mm
             sheets.setdefault(page, Sheet([], [], size_mm)).ink.append(Stroke(samples))
-        return checked(list(sheets.values()), remarks)
+        return Document(list(sheets.values()), remarks)
 
     def _page_starts(self) -> list[int]:
         """Each box is written on the same patch of tablet. Without boxes, each top segment is."""

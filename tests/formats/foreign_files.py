@@ -40,6 +40,13 @@ UNIPEN = b""".VERSION 1.0
 100 600
 """
 
+XOURNAL = b"""<xournal><page width="842" height="400"><background domain="attach" filename="a.pdf"/>
+<layer name="Brushwork at true width"><stroke tool="pen" color="red" width="2 1 1,5">1 2 3 4 5 6
+</stroke><stroke tool="eraser" width="8">1 2 4 4</stroke><text/></layer></page>
+<page width="99" height="99"><layer><stroke tool="highlighter" color="#ffff007f" width="8"
+pressures="3">1 2 3 4</stroke><stroke tool="pen" width="1">5 0 4 3 3 4 0 5 -3 4 -5 0 -4 -3 -3 -4
+0 -5 4 -3 5 0</stroke></layer></page></xournal>"""
+
 
 def svg(body, root='width="100mm" height="50mm" viewBox="0 0 100 50" stroke="black"'):
     return (

@@ -10,7 +10,7 @@ import numpy as np
 from svgelements import Matrix
 
 from inkd.formats.document import BLACK, Document, Frame, Look, Sheet
-from inkd.formats.reading import check_counts, checked, left_out, untimed_ink
+from inkd.formats.reading import check_counts, left_out, untimed_ink
 from inkd.formats.safe_xml import local_name, parse_xml
 from inkd.formats.svg_reader import geometry
 from inkd.formats.svg_reader.geometry import MM_PER_PIXEL, Size, user_units
@@ -67,7 +67,7 @@ class _Walk:
                 "read, and are not neatened. inkd writes lines that read back with --centre-lines"
             )
         sheet = Sheet(untimed_ink(self._paths), self._looks, size_mm)
-        return checked([sheet], remarks + left_out(self._omitted))
+        return Document([sheet], remarks + left_out(self._omitted))
 
     def _target(self, use: Element) -> Element | None:
         link = use.get("href") or use.get("{http://www.w3.org/1999/xlink}href", "")

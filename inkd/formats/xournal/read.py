@@ -95,8 +95,6 @@ def _attachments(root: Element) -> list[str]:
 
 def _size_mm(page: Element) -> tuple[float, float]:
     width, height = (parse_number(page.get(name, ""), name) for name in ("width", "height"))
-    if not all(0 < size * MM_PER_PT < MAX_COORDINATE_MM for size in (width, height)):
-        raise InkError(f"a page cannot be {width:g} by {height:g} points")
     return width * MM_PER_PT, height * MM_PER_PT
 
 

@@ -14,7 +14,7 @@ from inkd.formats.number_text import spell_numbers
 from inkd.formats.safe_xml import parse_xml
 from inkd.formats.stacking import extent_mm
 from inkd.formats.xournal.read import CONTENT, MM_PER_PT, TRUE_WIDTHS, Original, strokes_on
-from inkd_protocols.ink import PRESSURE, InkError, Rows, Stroke
+from inkd_protocols.ink import MAX_COORDINATE_MM, PRESSURE, InkError, Rows, Stroke
 
 A4_MM = (210.0, 297.0)
 MARGIN_MM = 10.0
@@ -65,6 +65,8 @@ def _new_page(sheet: Sheet) -> Element:
     low, high = extent_mm(sheet)
     low = np.where(low < 0, low - MARGIN_MM, 0.0)
     high = np.where(high > paper_mm, high + MARGIN_MM, paper_mm)
+    if (high - low).max() > MAX_COORDINATE_MM - MARGIN_MM:
+        raise InkError(f"the ink lies too far apart for a page of {MAX_COORDINATE_MM:,.0f} mm")
     width, height = _points(high - low).split()
     page = Element("page", width=width, height=height)
     SubElement(page, "background", type="solid", color="#ffffffff", style="plain")
