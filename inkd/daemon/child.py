@@ -3,7 +3,9 @@
 It gives way to ink before it imports much, since a thread keeps the priority it was born with.
 """
 
+import atexit
 import contextlib
+import gc
 import os
 import runpy
 import sys
@@ -11,6 +13,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgpack
+
+
+def become(niceness: str, module: str, *arguments: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(int(niceness))
+    atexit.register(gc.freeze)  # the last collection takes 0.25 s once numba is loaded
+    sys.argv = [module, *arguments]
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
 def answer_requests(answer: Callable[[Any], Mapping[str, object]]) -> None:
@@ -22,8 +32,5 @@ def answer_requests(answer: Callable[[Any], Mapping[str, object]]) -> None:
 
 
 if __name__ == "__main__":
-    _, niceness, *sys.argv = sys.argv
-    if hasattr(os, "nice"):
-        os.nice(int(niceness))
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, on the pen's core
-    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    become(*sys.argv[1:])

@@ -10,20 +10,19 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from inkd.daemon.analysis_process import AnalysisProcess
+from inkd.daemon.analysis.process import AnalysisProcess
 from inkd.daemon.broker import Broker
+from inkd.daemon.children import sharing_numba
 from inkd.daemon.download import Downloads
 from inkd.daemon.exhibit import Exhibit, ExhibitSetup
 from inkd.daemon.hub import Hub
 from inkd.daemon.journal_keeper import JournalKeeper
-from inkd.daemon.match_replays import MatchReplays
 from inkd.daemon.metrics import add_metrics
 from inkd.daemon.mqtt import MqttLink
-from inkd.daemon.neatening_process import NeateningProcess
+from inkd.daemon.neatening.process import NeateningProcess
 from inkd.daemon.notify import notify, report_to_systemd
-from inkd.daemon.particle_stream import ParticleStream
+from inkd.daemon.particles.stream import ParticleStream
 from inkd.daemon.pen_clock import RestClock
-from inkd.daemon.restyles import Restyles
 from inkd.daemon.robot.attached import AttachedRobot
 from inkd.daemon.robot.process import RobotSetup
 from inkd.daemon.robot.remote import FarStation
@@ -31,6 +30,9 @@ from inkd.daemon.signals import call_on_signals
 from inkd.daemon.site import Announce, Site, listening
 from inkd.daemon.sources import Replay, Source, SourceContext
 from inkd.daemon.status import StatusBeat
+from inkd.daemon.studio.answerer import Answerer
+from inkd.daemon.studio.replays import MatchReplays
+from inkd.daemon.studio.restyles import Restyles
 from inkd.daemon.web import make_app
 from inkd.daemon.websocket import WebsocketClients
 from inkd.formats.brush_file import read_brushes
@@ -101,7 +103,7 @@ class Daemon:
         # A broker's subscribers cannot be seen, and a replay is over before anyone connects.
         is_heard = bool(setup.broker) or any(isinstance(s, Replay) for s in setup.sources)
         self._analysis = AnalysisProcess(self._station, self._hub, is_heard)
-        self._replays = MatchReplays(self._hub)
+        self._studio = Answerer(self._hub)
         self._station.on_stroke = RestClock(self._station).wrote
         self._exhibit: Exhibit | None = None
         if setup.exhibit:
@@ -111,9 +113,10 @@ class Daemon:
         if setup.keeps_hands:
             self._journal = JournalKeeper(run, self._station, self._neatening, beat.changed)
         robot = self._robot.process if self._robot else None
-        self._restyles = Restyles(self._station, self._hub, robot)
+        replays = MatchReplays(self._hub, self._studio)
+        restyles = Restyles(self._station, self._hub, self._studio, robot)
         self._clients = WebsocketClients(
-            self._station, self._hub, self._analysis, self._replays, self._restyles, robot
+            self._station, self._hub, self._analysis, replays, restyles, robot
         )
         self._mqtt = setup.broker and MqttLink(
             setup.broker, self._station, self._hub, setup.mqtt_particles, robot
@@ -133,7 +136,7 @@ class Daemon:
             "tablets": [tablet.status() for tablet in self._station.tablets.values()],
             "settings": self._station.settings.as_map(),
             "pending": self._neatening.pending,
-            "neatener": "ready" if self._neatening.ready else "starting",
+            "neatener": "starting" if self._neatening.is_starting else "ready",
             "polishing": self._neatening.is_polishing,
             "hand": self._neatening.hand,
             "journal": self._journal and self._journal.status(),
@@ -162,7 +165,7 @@ class Daemon:
             self._robot.add_routes(app)
         keeping = self._journal.keeping() if self._journal else contextlib.nullcontext()
         try:
-            async with keeping, listening(app, self._setup.site, announce):
+            async with sharing_numba(), keeping, listening(app, self._setup.site, announce):
                 try:
                     gc.freeze()
                     await self._work(stop)
@@ -176,12 +179,10 @@ class Daemon:
 
     async def _work(self, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as tasks:
-            services = [tasks.create_task(self._neatening.run(self._station.revise))]
-            services.append(tasks.create_task(report_to_systemd()))
-            services.append(tasks.create_task(self._particles.run()))
-            services.append(tasks.create_task(self._analysis.run()))
-            services.append(tasks.create_task(self._replays.run()))
-            services.append(tasks.create_task(self._restyles.run()))
+            # A far station's strokes come neat.
+            neatening = self._neatening.run(self._station.revise, bool(self._setup.far_station))
+            works = self._particles.run(), self._analysis.run(), self._studio.run()
+            services = [tasks.create_task(w) for w in (neatening, report_to_systemd(), *works)]
             if self._mqtt:
                 services.append(tasks.create_task(self._mqtt.run()))
             sources = [

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from inkd.daemon.journal_file import JournalFile, as_kept, heading_fields, read_page
-from inkd.daemon.neatening_process import NeateningProcess
+from inkd.daemon.neatening.process import NeateningProcess
 from inkd.pipeline.station import Station
 from inkd.store.kept import Batch, Desk, KeptStroke
 from inkd.store.page import Page

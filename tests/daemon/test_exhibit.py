@@ -12,8 +12,8 @@ import pytest
 import inkd
 from inkd.daemon.commander import Commander
 from inkd.daemon.exhibit import Exhibit, ExhibitSetup
+from inkd.daemon.exhibit.works import Works
 from inkd.daemon.tablet_pen import drive
-from inkd.daemon.works import Works
 from inkd.formats import write_document
 from inkd.formats.document import Document, Sheet
 from inkd.pipeline.neatener import Neatener

@@ -4,7 +4,6 @@ import asyncio
 import resource
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from inkd.store.state import state_folder
 from inkd.store.writers import Writers
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError
+from tests.children import children_of
 from tests.ink_makers import joined, unsteady_copies
 from tests.listening import contents, final_page, line, next_of, of_type, read_until
 from tests.programs import INKD, eventually
@@ -160,8 +160,7 @@ async def test_a_damaged_store_stops_no_ink_and_is_kept(start_daemon):
 async def test_words_wait_while_the_store_cannot_grow(start_daemon):
     daemon = start_daemon("--writer", "Ada")
     await daemon.until_neatening()
-    pid = daemon.process.pid
-    child = int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+    [child] = children_of(daemon, "neatening.child")
     limits = resource.prlimit(child, resource.RLIMIT_FSIZE)
     resource.prlimit(child, resource.RLIMIT_FSIZE, (Writers().path.stat().st_size, limits[1]))
     async with connect(daemon.url) as client:

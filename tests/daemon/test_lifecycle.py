@@ -32,7 +32,7 @@ def is_neatened(strokes):
 
 
 def child_of(daemon):
-    [child] = children_of(daemon, "neatening_child")
+    [child] = children_of(daemon, "neatening.child")
     return child
 
 
@@ -95,13 +95,14 @@ async def test_a_killed_neatener_loses_no_stroke_and_is_replaced(start_daemon):
 
 
 async def test_a_neatener_that_keeps_dying_is_started_ever_more_slowly(start_daemon, tmp_path):
-    (tmp_path / "numba.py").write_text(
+    (tmp_path / "sitecustomize.py").write_text(
         "import os, sys\n"
-        "if 'inkd.daemon.neatening_child' in sys.orig_argv: os._exit(3)\n"
-        "njit = lambda **options: lambda function: function\n"
+        "def hook(event, about):\n"
+        "    if event == 'import' and about[0].endswith('.hand_keeper'): os._exit(3)\n"
+        "sys.addaudithook(hook)\n"
     )
     daemon = start_daemon(env={"PYTHONPATH": str(tmp_path)})
-    await eventually(lambda: "(status 3); starting another in 2 s" in daemon.log)
+    await eventually(lambda: "(status 3); another can start in 2 s" in daemon.log)
 
 
 @needs_proc

@@ -50,7 +50,7 @@ async def test_matches_follow_the_library_and_the_page(start_daemon, tmp_path):
         assert (found["library"], best["character"], best["calligrapher"]) == (5, "林", "Ada")
         assert Image.open(io.BytesIO(best["image"])).size == (128, 128)
         assert tmp_path.name not in str(found)
-        [child] = children_of(daemon, "analysis_child")
+        [child] = children_of(daemon, "analysis.child")
         assert os.getpriority(os.PRIO_PROCESS, child) > os.getpriority(os.PRIO_PROCESS, 0)
         mapped = Path(f"/proc/{child}/maps").read_text()
         assert [name for name in ("onnx", "numba", "sklearn") if name in mapped] == ["onnx"]
@@ -85,7 +85,7 @@ async def test_a_pause_holds_analysis_back(start_daemon):
         await writer.command("pause")
         async with connect(daemon.url) as client:
             assert not of_type(await read_until(client, "status", pending=0), "matches")
-            assert not children_of(daemon, "analysis_child")
+            assert not children_of(daemon, "analysis.child")
             await writer.command("resume")
             await matches_of(client, 5)
 
@@ -113,7 +113,7 @@ async def test_a_watcher_replays_at_an_exhibit_until_it_resets(start_daemon, tmp
         assert ink[rows, columns].mean() > 0.9
         assert 4 < np.median(replay["points"][:, 6]) < 8
 
-        [tracer] = children_of(daemon, "tracing_child")
+        [tracer] = children_of(daemon, "studio.child")
         os.kill(tracer, signal.SIGKILL)
         await eventually(lambda: not Path(f"/proc/{tracer}").exists())
         await visitor.command("replay", match=best["id"])

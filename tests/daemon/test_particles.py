@@ -9,7 +9,7 @@ import pytest
 
 from inkd.daemon.hub import Hub, Stamper
 from inkd.daemon.outbox import Outbox
-from inkd.daemon.particle_stream import next_share, particle_budget
+from inkd.daemon.particles.stream import next_share, particle_budget
 from inkd.daemon.sender import LEAST_WINDOW_BYTES
 from inkd_protocols.client import connect
 from inkd_protocols.messages import TOPICS
@@ -21,7 +21,7 @@ from tests.stations import Bench
 
 
 def particle_processes(daemon):
-    return children_of(daemon, "particle_child")
+    return children_of(daemon, "particles.child")
 
 
 def heights_mm(frame):
@@ -82,7 +82,7 @@ async def test_frames_flow_while_ink_is_wet_and_someone_listens(start_daemon):
 
             os.kill(child, signal.SIGKILL)
             await client.write(line(100))
-            await until(lambda: "particle process ended" in daemon.log)
+            await until(lambda: "particles process ended" in daemon.log)
             await flowing(client, 150)
         await until(lambda: not particle_processes(daemon))
         await unaware.command("undo")

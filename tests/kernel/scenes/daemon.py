@@ -99,7 +99,7 @@ async def start_inkd(*sources):
     children = Path(f"/proc/{run.process.pid}/task/{run.process.pid}/children")
     child = int(await until(children.read_text))
     # Stopped before its exec, it would stop the daemon with it.
-    await until(lambda: b"neatening_child" in Path(f"/proc/{child}/cmdline").read_bytes())
+    await until(lambda: b"fork_server" in Path(f"/proc/{child}/cmdline").read_bytes())
     os.kill(child, signal.SIGSTOP)
     return run, re.search(r"http://\S+", run.output)[0]
 

@@ -2,20 +2,22 @@
 
 from typing import Any
 
-from inkd.daemon.answerer import Answerer
 from inkd.daemon.hub import Hub
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.questions import Question
 from inkd.daemon.robot.process import RobotProcess
+from inkd.daemon.studio.answerer import Answerer
 from inkd.pipeline.station import Station
 from inkd_protocols.commands import MAX_NAME_LENGTH, Command, CommandError, field
 
 
 class Restyles:
-    def __init__(self, station: Station, hub: Hub, robot: RobotProcess | None) -> None:
+    def __init__(
+        self, station: Station, hub: Hub, answerer: Answerer, robot: RobotProcess | None
+    ) -> None:
         self._station, self._hub, self._robot = station, hub, robot
-        self._answerer = Answerer(hub, "restyling", self._deliver)
-        self.run = self._answerer.run
+        self._answerer = answerer
+        answerer.deliveries.update(restyle=self._deliver, robot=self._deliver)
 
     def ask(self, command: Command, outbox: Outbox) -> None:
         self._answerer.ask(outbox, command, **self._character(command))

@@ -1,12 +1,12 @@
-"""`--exhibit`: one visitor after another, each on a clean page, and works in between."""
+"""Welcomes a visitor with a clean page, and forgets them when they have left."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from inkd.daemon.exhibit.works import Works
 from inkd.daemon.performer import READING_TIME_S, Performer
-from inkd.daemon.works import Works
 from inkd.pipeline.station import Station
 from inkd_protocols.messages import Message
 

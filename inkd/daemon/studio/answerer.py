@@ -1,12 +1,10 @@
 """A child that is started for a question, and gives its memory back when nobody asks any more."""
 
 import asyncio
-import contextlib
-import logging
 from collections.abc import Callable
 from typing import Any
 
-from inkd.daemon.children import Conversation, conversation
+from inkd.daemon.children import Conversation, Supervisor, is_set_within
 from inkd.daemon.hub import Hub
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.questions import Question, Waiting
@@ -15,18 +13,12 @@ from inkd_protocols.commands import Command
 LINGER_S = 60.0
 STUCK_S = 300.0  # the very first tracing includes compiling
 
-log = logging.getLogger(__name__)
+Deliver = Callable[[Question, dict[str, Any]], None]
 
 
 class Answerer:
-    def __init__(
-        self,
-        hub: Hub,
-        work: str,
-        deliver: Callable[[Question, dict[str, Any]], None] = Question.answer,
-    ) -> None:
-        """The child is the module `WORK_child`."""
-        self._work, self._deliver = work, deliver
+    def __init__(self, hub: Hub) -> None:
+        self.deliveries: dict[str, Deliver] = {}  # by kind, for answers that are not just passed on
         self._waiting = Waiting(hub)
         self._asked = asyncio.Event()
 
@@ -36,13 +28,13 @@ class Answerer:
         self._asked.set()
 
     async def run(self) -> None:
+        supervisor = Supervisor("studio")
         while await self._asked.wait():
-            with contextlib.suppress(EOFError, TimeoutError):
-                async with conversation(f"inkd.daemon.{self._work}_child") as child:
-                    while await asyncio.wait_for(self._asked.wait(), LINGER_S):
-                        if child.child.returncode is not None:
-                            break
-                        await self._answer_oldest(child)
+            async with supervisor.child() as child:
+                while await is_set_within(self._asked, LINGER_S):
+                    if child.child.returncode is not None:
+                        raise EOFError
+                    await self._answer_oldest(child)
 
     async def _answer_oldest(self, child: Conversation) -> None:
         question = self._waiting.take()
@@ -51,9 +43,8 @@ class Answerer:
         if question is None:
             return
         try:
-            answer = await asyncio.wait_for(child.ask(question.fields), STUCK_S)
+            answer = await asyncio.wait_for(child.ask((question.kind, question.fields)), STUCK_S)
         except (EOFError, TimeoutError):
-            log.error("The %s process ended; the next question starts another", self._work)
-            question.refuse(f"the {self._work} process ended")
+            question.refuse("the studio process ended")
             raise
-        self._deliver(question, answer)
+        self.deliveries.get(question.kind, Question.answer)(question, answer)

@@ -5,34 +5,28 @@ A process, and not a thread: numba compiles with the GIL held, for many seconds 
 
 import asyncio
 import contextlib
-import logging
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-import msgpack
-
-from inkd.daemon.children import kill_child, start_child
+from inkd.daemon.children import Conversation, Supervisor
 from inkd.daemon.latency import PEN_UP_TO_REVISION
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Rows
 
-# The wait doubles with each child that dies young.
-FIRST_RESTART_S, LAST_RESTART_S = 1.0, 30.0
-YOUNG_S = 120.0
 # For a child to store the hand. Longer than the store waits for a lock.
 SAVING_S = 5.0
 LATENCIES_KEPT = 256
-_READ_BYTES = 1 << 16
 
-log = logging.getLogger(__name__)
+Revise = Callable[[str, bytes | None, bool], None]
 
 
 class NeateningProcess:
     """A `Refiner`. Requests made while the child is starting wait for it."""
 
     def __init__(self, settings: Settings, state_changed: Callable[[], None]) -> None:
-        self.ready = False
+        self.ready = self._is_dormant = False
+        self._has_ink = asyncio.Event()
         self.hand: dict[str, Any] | None = None
         self.writer_id: int | None = None  # in the store of hands
         self.settled = asyncio.Event()
@@ -42,12 +36,16 @@ class NeateningProcess:
         self._first_settings = settings
         self._state_changed = state_changed
         self._loop = asyncio.get_running_loop()
-        self._requests: asyncio.StreamWriter | None = None
-        self._backlog: list[bytes] = []
+        self._child: Conversation | None = None
+        self._backlog: list[object] = []
         # Strokes that are not final, with the time of pen-up until their first revision.
         self._pending: dict[str, float | None] = {}
         self._latencies_s: deque[float] = deque(maxlen=LATENCIES_KEPT)
         self._polishes_asked = self._polishes_done = 0
+
+    @property
+    def is_starting(self) -> bool:
+        return not (self.ready or self._is_dormant)
 
     @property
     def is_polishing(self) -> bool:
@@ -68,6 +66,7 @@ class NeateningProcess:
     def add(self, pen: str, stroke_id: str, samples: Rows) -> None:
         self._pending[stroke_id] = self._loop.time() if self.ready else None
         self.settled.clear()
+        self._has_ink.set()
         self._ask("add", pen, stroke_id, samples.tobytes())
 
     def settle(self, pen: str) -> None:
@@ -82,6 +81,7 @@ class NeateningProcess:
     def polish(self, stroke_ids: list[str]) -> None:
         self._polishes_asked += 1
         self.settled.clear()
+        self._has_ink.set()
         self._ask("polish", self._polishes_asked, stroke_ids)
 
     def configure(self, settings: Settings) -> None:
@@ -101,16 +101,16 @@ class NeateningProcess:
         """Forgets the hand, for another writer."""
         self._ask("start_over")
 
-    async def run(self, revise: Callable[[str, bytes | None, bool], None]) -> None:
-        wait_s = FIRST_RESTART_S
+    async def run(self, revise: Revise, awaits_ink: bool = False) -> None:
+        """One that `awaits_ink` may never be needed, and starts no child until it is."""
+        if awaits_ink:
+            self._is_dormant = True
+            await self._has_ink.wait()
+            self._is_dormant = False
+        supervisor = Supervisor("neatening")
         while True:
-            started_at = self._loop.time()
-            status = await self._run_child(revise)
-            if self._loop.time() - started_at > YOUNG_S:
-                wait_s = FIRST_RESTART_S
-            log.error(
-                "The neatening process ended (status %d); starting another in %g s", status, wait_s
-            )
+            async with supervisor.child() as child:
+                await self._serve(child, revise)
             self._polishes_done = self._polishes_asked
             self._first_settings = self._settings
             # Not sent again, in case one of them was the cause.
@@ -119,45 +119,33 @@ class NeateningProcess:
                 revise(stroke_id, None, True)
             self.settled.set()
             self._state_changed()
-            await asyncio.sleep(wait_s)
-            wait_s = min(2 * wait_s, LAST_RESTART_S)
 
-    async def _run_child(self, revise: Callable[[str, bytes | None, bool], None]) -> int:
-        child = await start_child("inkd.daemon.neatening_child")
-        assert child.stdin is not None and child.stdout is not None
+    async def _serve(self, child: Conversation, revise: Revise) -> None:
+        child.tell(("configure", self._first_settings.as_map()))
+        for request in self._backlog:
+            child.tell(request)
+        self._child, self._backlog = child, []
         try:
-            self._requests = child.stdin
-            self._ask("configure", self._first_settings.as_map())
-            child.stdin.writelines(self._backlog)
-            self._backlog.clear()
-            answers = msgpack.Unpacker()
-            while chunk := await child.stdout.read(_READ_BYTES):
-                answers.feed(chunk)
-                for answer in answers:
-                    if isinstance(answer, dict):
-                        self._note_state(**answer)
-                    else:
-                        stroke_id, points, final = answer
-                        self._note(stroke_id, final)
-                        revise(stroke_id, points, final)
+            while True:
+                answer = await child.answer()
+                for stroke_id, points, final in answer["revisions"]:
+                    self._note(stroke_id, final)
+                    revise(stroke_id, points, final)
+                if "state" in answer:
+                    self._note_state(**answer["state"])
         except asyncio.CancelledError:
             if self.ready:
-                child.stdin.close()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(child.stdout.read(), SAVING_S)
-            kill_child(child)
+                    await asyncio.wait_for(child.child.communicate(b""), SAVING_S)
             raise
         finally:
-            self.ready, self._requests = False, None
-            child.stdin.close()
-            status = await child.wait()
-        return status
+            self.ready, self._child = False, None
 
     def _ask(self, *request: object) -> None:
-        if self._requests is None:
-            self._backlog.append(msgpack.packb(request))
-        elif not self._requests.is_closing():
-            self._requests.write(msgpack.packb(request))
+        if self._child:
+            self._child.tell(request)
+        else:
+            self._backlog.append(request)
 
     def _note_state(self, polishes: int, hand: dict[str, Any] | None, writer: int | None) -> None:
         self.ready, self.hand, self.writer_id = True, hand, writer

@@ -18,9 +18,9 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from inkd.daemon.hand_keeper import HandKeeper
 from inkd.daemon.logs import log_to_stderr
-from inkd.daemon.relearning import Relearning
+from inkd.daemon.neatening.hand_keeper import HandKeeper
+from inkd.daemon.neatening.relearning import Relearning
 from inkd.pipeline.live_pen import published_points
 from inkd.pipeline.neaten_ink import neaten_ink
 from inkd.pipeline.neatener import Neatener, Revision
@@ -29,8 +29,10 @@ from inkd.pipeline.synthetic import write_text
 from inkd.store.writers import Writers
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Stroke
 
-# Enough to let wet ink go first on a busy core.
+# Few enough that the next stroke hardly waits for a polish.
 STROKES_PER_SLICE = 12
+# The daemon takes an answer in one pass of its loop.
+REVISIONS_PER_ANSWER = 64
 SYNC_S = 1.0
 # After its last request, the process watches the store for this long, and then sleeps.
 AWAKE_S = 3.0
@@ -178,14 +180,16 @@ def _work(worker: Worker, chunks: queue.SimpleQueue[bytes]) -> None:
                 return
             requests.feed(chunk)
             revisions = worker.carry_out(list(requests))
-        answers: list[object] = [
-            (revision.stroke_id, published_points(revision.samples), revision.final)
-            for revision in revisions
-        ]
+        for first in range(0, len(revisions), REVISIONS_PER_ANSWER):
+            some = revisions[first : first + REVISIONS_PER_ANSWER]
+            _answer(revisions=[(r.stroke_id, published_points(r.samples), r.final) for r in some])
         if worker.state != reported:
-            answers.append(reported := worker.state)
-        sys.stdout.buffer.write(b"".join(map(msgpack.packb, answers)))
-        sys.stdout.buffer.flush()
+            _answer(revisions=[], state=(reported := worker.state))
+
+
+def _answer(**fields: object) -> None:
+    sys.stdout.buffer.write(msgpack.packb(fields))
+    sys.stdout.buffer.flush()
 
 
 def _read_input(chunks: queue.SimpleQueue[bytes]) -> None:

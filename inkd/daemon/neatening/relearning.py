@@ -6,7 +6,7 @@ That teaches the hand and makes the page polishable. Its revisions are withheld,
 import contextlib
 from collections import OrderedDict
 
-from inkd.daemon.hand_keeper import HandKeeper
+from inkd.daemon.neatening.hand_keeper import HandKeeper
 from inkd.pipeline.neatener import Neatener, Revision
 from inkd.store.journal import open_journal
 from inkd.store.kept import KeptStroke

@@ -1,11 +1,8 @@
-"""Answers `replay` and `lesson`, which ask how one of the library's characters was written.
+"""Answers `replay` and `lesson`, which ask how one of the library's characters was written."""
 
-Tracing needs numba, so it has a process of its own. That holds up no analysis.
-"""
-
-from inkd.daemon.answerer import Answerer
 from inkd.daemon.hub import Hub
 from inkd.daemon.outbox import Outbox
+from inkd.daemon.studio.answerer import Answerer
 from inkd_protocols.commands import Command, CommandError, field
 from inkd_protocols.messages import Message
 
@@ -14,10 +11,9 @@ MATCHES_REMEMBERED = 1024
 
 
 class MatchReplays:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, answerer: Answerer) -> None:
         self._shown: dict[int, None] = {}
-        self._answerer = Answerer(hub, "tracing")
-        self.run = self._answerer.run
+        self._answerer = answerer
         hub.listeners.append(self._note)
 
     def ask(self, command: Command, outbox: Outbox) -> None:

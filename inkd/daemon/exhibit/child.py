@@ -1,10 +1,11 @@
-"""Reads one page of a work and fits it to the screen's. Its strokes, or why not, go to stdout."""
+"""Reads one page of a work and fits it to the screen's."""
 
-import sys
+import os
+from typing import Any
 
-import msgpack
 import numpy as np
 
+from inkd.daemon.child import answer_requests
 from inkd.formats.registry import read_document
 from inkd_protocols.ink import Ink, InkError
 
@@ -34,11 +35,14 @@ def _read(path: str, number: int, page_mm: tuple[float, float]) -> tuple[list[by
     return _fitted(pages[number % len(pages)], page_mm), number + 1 < len(pages)
 
 
-if __name__ == "__main__":
-    _, path, number, width, height = sys.argv
+def _answer(request: list[Any]) -> dict[str, object]:
+    path, number, page_mm = request
     try:
-        answer = _read(path, int(number), (float(width), float(height)))
+        strokes, has_more = _read(os.fsdecode(path), number, page_mm)
     except InkError as error:
-        sys.stdout.buffer.write(str(error).encode(errors="replace"))
-        sys.exit(1)
-    sys.stdout.buffer.write(msgpack.packb(answer))
+        return {"refusal": str(error).encode(errors="replace")}
+    return {"strokes": strokes, "has_more": has_more}
+
+
+if __name__ == "__main__":
+    answer_requests(_answer)

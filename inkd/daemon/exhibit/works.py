@@ -5,10 +5,9 @@ import glob
 import logging
 from pathlib import Path
 
-import msgpack
 import numpy as np
 
-from inkd.daemon.children import kill_child, start_child
+from inkd.daemon.children import conversation
 from inkd.formats.registry import DECODERS
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, InkError, Stroke
 
@@ -56,18 +55,15 @@ class Works:
 
     async def _read(self, path: Path, page: int) -> tuple[Ink, bool]:
         """In a process: a thread would hold the GIL, and could not be stopped for a visitor."""
-        child = await start_child(
-            "inkd.daemon.works_child", *map(str, (path, page, *self._page_mm))
-        )
-        try:
-            output, _ = await child.communicate(b"")
-        finally:
-            kill_child(child)
-            await child.communicate()
-        if child.returncode:
-            raise InkError(output.decode() or f"{path}: its reader ended with {child.returncode}")
-        strokes, has_more = msgpack.unpackb(output)
-        return [Stroke(np.frombuffer(s).reshape(-1, SAMPLE_COLUMNS)) for s in strokes], has_more
+        async with conversation("inkd.daemon.exhibit.child") as child:
+            try:
+                answer = await child.ask((bytes(path), page, self._page_mm))
+            except EOFError:
+                raise InkError(f"{path}: its reader ended") from None
+        if "refusal" in answer:
+            raise InkError(answer["refusal"].decode())
+        ink = [Stroke(np.frombuffer(s).reshape(-1, SAMPLE_COLUMNS)) for s in answer["strokes"]]
+        return ink, answer["has_more"]
 
 
 def _ink_files(folder: Path) -> dict[str, _Version]:

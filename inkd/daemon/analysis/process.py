@@ -5,11 +5,9 @@ thing at a time: style first, then matches, then a client's advice.
 """
 
 import asyncio
-import contextlib
-import logging
 
-from inkd.daemon.children import Conversation, conversation
-from inkd.daemon.findings import Findings
+from inkd.daemon.analysis.findings import Findings
+from inkd.daemon.children import Conversation, Supervisor
 from inkd.daemon.hub import Hub
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.questions import Waiting
@@ -24,10 +22,8 @@ REST_S = 0.25
 MAX_STROKES = 240
 MAX_MASTER_LENGTH = 256
 STUCK_S = 120.0
-# The wait doubles with each child that dies before it has answered.
-FIRST_RESTART_S, LAST_RESTART_S = 1.0, 30.0
-
-log = logging.getLogger(__name__)
+# After this many children in a row have died young, the page's strokes are suspected.
+SUSPECT_DEATHS = 3
 
 
 class AnalysisProcess:
@@ -41,7 +37,6 @@ class AnalysisProcess:
         self._questions = Waiting(hub)
         self._stirred = asyncio.Event()
         self._clearings = 0
-        self._restart_s = FIRST_RESTART_S
         self._gone: set[str] = set()  # the page's erased strokes, which an undo may bring back
         self._busy: dict[str, float] = {}  # pens, by when each will have rested
         self._first_order = 0  # earlier strokes are suspected of killing the child
@@ -78,18 +73,15 @@ class AnalysisProcess:
             self._stirred.set()
 
     async def run(self) -> None:
+        supervisor = Supervisor("analysis", needs_numba=False)
         while True:
             while not self._is_wanted:
                 await self._until_stirred()
-            with contextlib.suppress(EOFError, TimeoutError):
-                async with conversation("inkd.daemon.analysis_child") as child:
-                    await self._serve(child)
-            log.error("The analysis process ended; starting another in %g s", self._restart_s)
-            if self._restart_s > 2 * FIRST_RESTART_S:
+            async with supervisor.child() as child:
+                await self._serve(child)
+            if supervisor.early_deaths >= SUSPECT_DEATHS:
                 self._newest, self._first_order = None, self._page.next_order
             self._starts_over = self._is_due = True
-            await asyncio.sleep(self._restart_s)
-            self._restart_s = min(2 * self._restart_s, LAST_RESTART_S)
 
     @property
     def _is_wanted(self) -> bool:
@@ -151,6 +143,7 @@ class AnalysisProcess:
                     await self._analyse(child)
                 if self._questions:
                     await self._advise(child)
+        raise EOFError
 
     def _note_rests(self) -> None:
         now = self._clock()
@@ -166,7 +159,6 @@ class AnalysisProcess:
         page, newest, clearings = self._page, self._newest and _names(self._newest), self._clearings
         is_resting = not newest or newest[0] not in self._busy
         answer = await child.ask(("follow", *self._take_changes()))
-        self._restart_s = FIRST_RESTART_S
         self._is_due |= answer["is_behind"]
         if self._station.paused:
             self._is_due = self._starts_over = True

@@ -1,4 +1,4 @@
-"""The process that restyles the page's characters. It loads numba only for a robot's strokes."""
+"""The process that traces the library's characters, and restyles the page's."""
 
 import functools
 import logging
@@ -10,6 +10,7 @@ from inkd.daemon.child import answer_requests
 from inkd.daemon.logs import log_to_stderr
 from inkd.known import check_known
 from inkd.pipeline.generated import generated_png
+from inkd.pipeline.lessons import lesson, replay
 from inkd.pipeline.restyling import restyled, styles
 from inkd.pipeline.writing import Character, characters_of
 from inkd_protocols.encoding import pack_rows
@@ -49,18 +50,24 @@ def _strokes(samples: tuple[bytes, ...], style: str) -> dict[str, object]:
     return {"points": pack_rows(np.concatenate(rows)), "counts": [len(each) for each in rows]}
 
 
-def _answer(question: dict[str, Any]) -> dict[str, object]:
-    samples, refusal = tuple(question["samples"]), "the character cannot be restyled"
+def _answer(request: list[Any]) -> dict[str, object]:
+    kind, fields = request
+    refusal = "the character has left the library, or cannot be traced"
     try:
-        if "style" not in question:
+        if kind == "replay":
+            return replay(**fields)
+        if kind == "lesson":
+            return lesson(**fields)
+        samples, refusal = tuple(fields["samples"]), "the character cannot be restyled"
+        if kind == "restyle":
             return _pictures(samples)
         names, refusal = [style.name for style in styles()], "there is no such style"
-        check_known(question["style"], names, "style")
+        check_known(fields["style"], names, "style")
         refusal = "the character cannot be traced"
-        return _strokes(samples, question["style"])
+        return _strokes(samples, fields["style"])
     except InkError as error:
         # It may name a file, so it is for the log alone.
-        logging.getLogger("inkd").warning("A character was not restyled: %s", error)
+        logging.getLogger("inkd").warning("A %s was refused: %s", kind, error)
         return {"refusal": refusal}
 
 

@@ -5,10 +5,8 @@ one frame at a time, so a slow machine makes fewer frames and never a queue of t
 """
 
 import asyncio
-import contextlib
-import logging
 
-from inkd.daemon.children import Conversation, conversation
+from inkd.daemon.children import Conversation, Supervisor, is_set_within
 from inkd.daemon.hub import Hub
 from inkd.pipeline.station import Station
 from inkd_protocols.encoding import POINT_BYTES
@@ -22,12 +20,9 @@ HEADING_BYTES = 450
 MAX_STROKES, MAX_STROKE_BYTES = 16, 2048 * POINT_BYTES
 MAX_STEPS_AT_ONCE = 6
 LEAST_SHARE, SHARE_GAIN = 0.1, 0.05
-# The child sleeps through a writer's pauses, since starting one takes a second.
+# The child sleeps through a writer's pauses.
 LINGER_S = 60.0
-RESTART_S = 2.0
 NICENESS = 10
-
-log = logging.getLogger(__name__)
 
 
 def particle_budget(bytes_s: float) -> int:
@@ -68,21 +63,14 @@ class ParticleStream:
             self._stirred.set()
 
     async def run(self) -> None:
+        supervisor = Supervisor("particles", str(self._budget), niceness=NICENESS)
         while await self._stirred.wait():
             self._stirred.clear()
-            if not self._pours:
-                continue
-            try:
-                async with conversation(
-                    "inkd.daemon.particle_child", str(self._budget), niceness=NICENESS
-                ) as child:
+            if self._pours:
+                async with supervisor.child() as child:
                     await self._serve(child)
-                continue
-            except EOFError:
-                log.error("The particle process ended; the next ink starts another")
                 self._is_asking = False
                 self._show_nothing()
-            await asyncio.sleep(RESTART_S)
 
     def _note(self, message: Message) -> None:
         """On wet ink's own path, so it only takes note."""
@@ -105,16 +93,13 @@ class ParticleStream:
                 self._erased += erased
 
     async def _serve(self, child: Conversation) -> None:
-        await child.answer()
+        await child.ask([True, [], {}, 0, self._share])  # so that its start is not timed as a frame
         while self._hub.particle_listeners:
             if self._pours:
                 await self._animate(child)
                 continue
             self._stirred.clear()
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(LINGER_S):
-                    await self._stirred.wait()
-            if not self._stirred.is_set():
+            if not await is_set_within(self._stirred, LINGER_S):
                 return
 
     async def _animate(self, child: Conversation) -> None:

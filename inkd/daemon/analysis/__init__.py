@@ -1,0 +1,1 @@
+"""Style, matches and advice for the page's characters, from a child process."""

@@ -1,0 +1,1 @@
+"""Neatening, in a child process, and the hand that it keeps."""

@@ -1,0 +1,1 @@
+"""Particle frames, from a child process."""
