@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    files_argument,
+    json_option,
+    name_argument,
+    output_option,
+    page_option,
+    together_option,
+)
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import (
+    command,
+    group,
+)
+from inkd.cli.printing import (
+    Facts,
+    counted,
+    report,
+)
 from inkd.cli.service import point_to_service_state
-from inkd.cli.writers import name_argument
-from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
     from inkd.pipeline.authorship import Hands
@@ -20,24 +35,20 @@ if TYPE_CHECKING:
 
 _RUNNERS_UP = 3
 
-_files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
-_page = click.option("--page", is_flag=True, help="Cut each file into characters.")
-_together = click.option("--together", is_flag=True, help="Judge the files as one work.")
-_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
 
+@command
+@name_argument(offers.own_hands)
+@files_argument(images=True)
+@page_option
+@json_option()
+def enroll(name: str, files: list[str], page: bool, as_json: bool) -> None:
+    """Learn a hand, for `identify` and `verify`.
 
-@click.command()
-@name_argument
-@_files
-@_page
-@_json
-def enroll(name: str, files: tuple[str, ...], page: bool, as_json: bool) -> None:
-    """Learn a hand from a few dozen characters, a page of pen ink, or five signatures.
+    Give a few dozen characters, a page of pen ink, or five signatures. Enrolling a name again
+    adds to it.
 
-    Enrolling a name again adds to it.
-
-    \b
-    Example: inkd enroll Yan duobaota/*.png
+    Examples:
+      inkd enroll Yan duobaota/*.png
     """
     from inkd.pipeline.authorship_samples import samples_in
 
@@ -46,10 +57,7 @@ def enroll(name: str, files: tuple[str, ...], page: bool, as_json: bool) -> None
 
     def add(source: str) -> Facts:
         samples, remarks = samples_in(source, page=page)
-        try:
-            return {"samples": len(samples), "new": known.add(name, samples), "remarks": remarks}
-        except InkError as error:
-            raise InkError(f"{source}: {error}") from None
+        return {"samples": len(samples), "new": known.add(name, samples), "remarks": remarks}
 
     try:
         for_each(files, add, as_json=as_json)
@@ -59,16 +67,16 @@ def enroll(name: str, files: tuple[str, ...], page: bool, as_json: bool) -> None
             click.echo(f"{own.name}: {_held(own.images, own.inks)}")
 
 
-@click.command()
-@_files
-@_page
-@_together
-@_json
-def identify(files: tuple[str, ...], page: bool, together: bool, as_json: bool) -> None:
-    """Say which enrolled hand or master wrote it, or that nobody known did.
+@command
+@files_argument(images=True)
+@page_option
+@together_option
+@json_option()
+def identify(files: list[str], page: bool, together: bool, as_json: bool) -> None:
+    """Say which enrolled hand or master wrote it, if any.
 
-    \b
-    Example: inkd identify scroll.jpg --page
+    Examples:
+      inkd identify scroll.jpg --page
     """
     known = _hands()
 
@@ -83,22 +91,22 @@ def identify(files: tuple[str, ...], page: bool, together: bool, as_json: bool) 
     _judge_each(known, files, judge, page=page, together=together, as_json=as_json)
 
 
-@click.command()
-@name_argument
-@_files
-@_page
-@_together
-@click.option("-o", "--output", metavar="OUT", help="Draw the verdict: a PNG file, or a folder/.")
-@_json
+@command
+@name_argument(offers.hands)
+@files_argument(images=True)
+@output_option("Draw the verdict: a .png, or a folder, ending with /.", required=False)
+@page_option
+@together_option
+@json_option()
 def verify(
-    name: str, files: tuple[str, ...], page: bool, together: bool, output: str | None, as_json: bool
+    name: str, files: list[str], page: bool, together: bool, output: str | None, as_json: bool
 ) -> None:
     """Say whether it is in NAME's hand, and what differs most.
 
     This is evidence. It is not an appraisal, and it is not safe as a login.
 
-    \b
-    Example: inkd verify Yan scroll.jpg --page -o verdict.png
+    Examples:
+      inkd verify Yan scroll.jpg --page -o verdict.png
     """
     outputs = None if output is None else Outputs(files, output, None, [".png"], as_one=together)
     known = _hands()
@@ -119,36 +127,37 @@ def verify(
     _judge_each(known, files, judge, page=page, together=together, as_json=as_json)
 
 
-@click.group()
+@group
 def hands() -> None:
-    """The hands that `identify` and `verify` know.
+    """List or forget the hands that are enrolled.
 
-    \b
-    Example: inkd hands list
+    Examples:
+      inkd hands list
+      inkd hands forget Yan
     """
 
 
 @hands.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each hand.")
+@json_option("hand")
 def list_hands(as_json: bool) -> None:
     """Name each enrolled hand, and the masters who come enrolled.
 
-    \b
-    Example: inkd hands list --json
+    Examples:
+      inkd hands list --json
     """
     for each in _hands().listed():
         held = "comes with inkd" if each.master else _held(each.images, each.inks)
         label = f"{each.name} {each.pinyin or ''}".strip()
-        click.echo(json.dumps(asdict(each)) if as_json else f"{label}: {held}")
+        report(asdict(each), f"{label}: {held}", as_json)
 
 
 @hands.command()
-@name_argument
+@name_argument(offers.own_hands)
 def forget(name: str) -> None:
     """Remove an enrolled hand and its samples for good.
 
-    \b
-    Example: inkd hands forget Yan
+    Examples:
+      inkd hands forget Yan
     """
     gone = _hands().forget(name)
     click.echo(f"Forgot {gone.name}: {_held(gone.images, gone.inks)}")
@@ -165,7 +174,7 @@ def _hands() -> Hands:
 
 def _held(images: int, inks: int) -> str:
     counts = ((images, "image"), (inks, "pen sample"))
-    return " and ".join(f"{count} {kind}{'s' * (count > 1)}" for count, kind in counts if count)
+    return " and ".join(counted(count, kind) for count, kind in counts if count)
 
 
 def _judge_each(
@@ -184,14 +193,11 @@ def _judge_each(
 
     def read(source: str) -> Facts:
         samples, remarks = samples_in(source, page=page)
-        try:
-            work = Work.of(samples, known.space)
-            if together:
-                works.append((source, work))
-                return {"remarks": remarks}
-            facts = judge(work, source, click.format_filename(source))
-        except InkError as error:
-            raise InkError(f"{source}: {str(error).removeprefix(f'{source}: ')}") from None
+        work = Work.of(samples, known.space)
+        if together:
+            works.append((source, work))
+            return {"remarks": remarks}
+        facts = judge(work, source, click.format_filename(source))
         return {**facts, "remarks": [*remarks, *facts.get("remarks", ())]}
 
     def judge_all(first: str) -> Facts:

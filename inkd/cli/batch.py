@@ -1,46 +1,30 @@
 """What every command that takes many files shares: outputs, failures, progress and --json."""
 
-import json
 import os
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.options import Callback
+from inkd.cli.printing import CLEAR_LINE, Facts, print_json, say
 from inkd_protocols.errors import InkError
 
-Facts = Mapping[str, Any]
+if TYPE_CHECKING:
+    from inkd.formats.document import Document
 
 # For what inkd only reads. A notebook keeps its pages and colours; the rest get the first format.
 _NEAREST_WRITABLE = {".xml": ".inkml", ".rnote": ".xopp", ".rm": ".xopp"}
-_CLEAR_LINE = "\r\x1b[K"
 
 
-def _unit_mm(_: click.Context, __: click.Parameter, unit: str | None) -> float | None:
-    from inkd.formats.units import parse_unit_mm
-
-    try:
-        return None if unit is None else parse_unit_mm(unit)
-    except InkError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-def frame_options(command: Callback) -> Callback:
-    unit = click.option(
-        "--unit",
-        "unit_mm",
-        metavar="LENGTH",
-        callback=_unit_mm,
-        help="The size of the input's unit, such as px, pt, 0.01mm or 300dpi.",
-    )
-    flip = click.option("--flip-y", is_flag=True, help="For ink that comes out upside down.")
-    return unit(flip(command))
-
-
-def for_each(inputs: Sequence[str], work: Callable[[str], Facts], *, as_json: bool) -> None:
+def for_each(
+    inputs: Sequence[str],
+    work: Callable[[str], Facts],
+    *,
+    as_json: bool,
+    takes_folders: bool = False,
+) -> None:
     """Does every input, naming those that fail on stderr, and then exits with 1 if any did."""
     shows_progress = sys.stderr.isatty()
     has_failed = False
@@ -53,22 +37,36 @@ def for_each(inputs: Sequence[str], work: Callable[[str], Facts], *, as_json: bo
     ) as names:
         for name in names:
             try:
-                facts = work(name)
+                if name and not takes_folders and _is_folder(Path(name)):
+                    raise InkError("is a folder with no file that this command can read")
+                facts = dict(work(name))
+                facts.setdefault("remarks", [])
             except InkError as error:
-                facts = {"error": str(error)}
+                facts = {"error": _naming(name, str(error))}
             except MemoryError:
                 facts = {"error": f"{name}: there is not enough memory for it"}
             if shows_progress:
-                click.echo(_CLEAR_LINE, err=True, nl=False)
+                click.echo(CLEAR_LINE, err=True, nl=False)
             for remark in facts.get("remarks", ()):
-                click.echo(f"inkd: {name}: {remark}", err=True)
+                say(f"{name}: {remark}")
             if "error" in facts:
                 has_failed = True
-                click.echo(f"inkd: {facts['error']}", err=True)
+                say(facts["error"])
             if as_json:
-                click.echo(json.dumps({"file": name, **facts}))
+                print_json({"file": name, **facts})
     if has_failed:
         sys.exit(1)
+
+
+def sizes_of(document: "Document") -> Facts:
+    ink = [stroke for sheet in document.sheets for stroke in sheet.ink]
+    samples = sum(len(stroke.samples) for stroke in ink)
+    return {"pages": len(document.sheets), "strokes": len(ink), "samples": samples}
+
+
+def _naming(name: str, message: str) -> str:
+    """It begins with the input's name, once, and as it was typed."""
+    return f"{name}: " + message.removeprefix(f"{name}: ").removeprefix(f"{Path(name)}: ")
 
 
 class Outputs:
@@ -116,11 +114,9 @@ class Outputs:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InkError(
-                f"{source}: cannot make the folder {path.parent}: {error.strerror}"
-            ) from error
+            raise InkError(f"cannot make the folder {path.parent}: {error.strerror}") from error
         if (key := _identity(path)) in self._taken:
-            raise InkError(f"{source}: {path} would replace {self._taken[key]}; choose another -o")
+            raise InkError(f"{path} would replace {self._taken[key]}; choose another -o")
         return path
 
     def keep(self, path: Path, source: str) -> None:

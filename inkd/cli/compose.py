@@ -1,71 +1,58 @@
 """`inkd compose`."""
 
-import json
-import sys
-from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import click
 
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    font_option,
+    json_option,
+    output_options,
+    paper_options,
+    seed_option,
+    stroke_data_option,
+    style_option,
+)
 from inkd.cli.batch import Outputs
+from inkd.cli.command import checking_call, command, option
+from inkd.cli.printing import print_json, progress, progress_through, say
 from inkd_protocols.errors import InkError
 
+_layout = partial(option, section="Layout")
 
-@click.command()
+
+@command
 @click.argument("text")
-@click.option(
-    "-o",
-    "--output",
-    metavar="OUT",
-    required=True,
-    help="A picture, an ink file for `inkd plot`, or a folder, ending with /.",
+@output_options("A picture, an ink file for `inkd plot`", "csv")
+@_layout("--columns", is_flag=True, help="Write downwards, in columns from the right.")
+@_layout("--height", metavar="MM", default=12.0, help="The height of a character.")
+@_layout("--spacing", metavar="X", default=0.08, help="Between characters, in heights.")
+@_layout("--line-spacing", metavar="X", default=0.45, help="Between lines, in heights.")
+@_layout(
+    "--wrap", metavar="N", type=int, show_default="the paper's, or 30", help="Characters in a line."
 )
-@click.option("--to", metavar="FORMAT", help="The format for a folder.  [default: csv]")
-@click.option("--columns", is_flag=True, help="Write downwards, in columns from the right.")
-@click.option("--height", type=float, metavar="MM", help="Of a character.  [default: 12]")
-@click.option(
-    "--spacing", type=float, metavar="X", help="Between characters, in heights.  [default: 0.08]"
+@paper_options("as large as the text", "where the writing starts")
+@font_option("for Chinese")
+@stroke_data_option("for Chinese; with --font, it gives only the stroke order")
+@style_option("for Chinese")
+@option("--variation", metavar="0..1", default=0.4, help="How much repeated characters differ.")
+@seed_option
+@option(
+    "--csv",
+    metavar="FILE",
+    shell_complete=offers.files,
+    help="Write a sheet for each row. TEXT names its columns, as in {name}.",
 )
-@click.option(
-    "--line-spacing", type=float, metavar="X", help="Between lines, in heights.  [default: 0.45]"
-)
-@click.option(
-    "--wrap", type=int, metavar="N", help="Characters in a line.  [default: the paper's, or 30]"
-)
-@click.option(
-    "--paper",
-    metavar="SIZE",
-    help="a4, a3, a5, letter, a4-portrait or 220x110.  [default: as large as the text]",
-)
-@click.option("--margin", type=float, metavar="MM", help="[default: 10]")
-@click.option("--align", metavar="PLACE", help="On the paper: centre, top, bottom-right and so on.")
-@click.option(
-    "--font",
-    metavar="FONT",
-    help="For Chinese: a file, or an installed font's file name.  [default: a Kai face]",
-)
-@click.option(
-    "--stroke-data",
-    envvar="INKD_STROKE_DATA",
-    metavar="PATH",
-    help="Make Me a Hanzi's graphics.txt, or a hanzi-writer-data folder. "
-    "With --font, it gives only the stroke order.",
-)
-@click.option("--style", metavar="NAME", help="For Chinese: one of `inkd restyle --list`.")
-@click.option(
-    "--variation", type=float, metavar="0..1", help="How much copies differ.  [default: 0.4]"
-)
-@click.option("--seed", type=int, metavar="N", help="The same seed gives the same sheet.")
-@click.option("--csv", metavar="FILE", help="One sheet a row. TEXT names columns, as in {name}.")
-@click.option("--json", "as_json", is_flag=True, help="Print what was written as a JSON object.")
+@json_option(None)
 def compose(
     text: str, output: str, to: str | None, csv: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Write Chinese and Latin text by hand, as a picture or as ink for a robot.
+    """Write Chinese or Latin text by hand, as a picture or as ink.
 
     In TEXT, \\n starts a new line. With - for TEXT, it is read from standard input.
 
-    \b
     Examples:
       inkd compose '海内存知己\\n天涯若比邻' --columns --height 35 -o couplet.png
       inkd compose 'Happy birthday, Zoë' -o card.csv && inkd plot card.csv --robot sim
@@ -78,30 +65,22 @@ def compose(
 
     Outputs([], output, to, ENCODERS)  # refuses a wrong -o or --to as other commands do
     text = _piped(MAX_CHARACTERS + 1) if text == "-" else text.replace("\\n", "\n")
-    try:
-        how = Composing(**{name: value for name, value in options.items() if value is not None})
+    with checking_call():
+        how = Composing(**options)
         if csv is not None:
             columns_named(text)
-    except InkError as error:
-        raise click.UsageError(str(error)) from None
 
-    work = Composition(text, how, csv, lambda each: _shown(each, len(each), "Characters"))
+    work = Composition(text, how, csv, progress_through)
     paths, count = paths_for(work, output, to), len(work.pages)
-    write_sheets(_shown(work.sheets(), count, "Sheets"), paths)
+    write_sheets(progress(work.sheets(), count, "Sheets"), paths)
 
     for remark in work.remarks:
-        click.echo(f"inkd: {remark}", err=True)
+        say(remark)
     if as_json:
         facts = {"sheets": count, "source": work.source, "remarks": work.remarks}
-        click.echo(json.dumps({"outputs": list(map(str, paths)), "generated": True, **facts}))
+        print_json({"outputs": list(map(str, paths)), "generated": True, **facts})
     elif len(paths) > 1:
         click.echo(f"Wrote {count} sheets, from {paths[0]} to {paths[-1]}.")
-
-
-def _shown(items: Iterable[Any], count: int, label: str) -> Iterator[Any]:
-    hidden = count < 2 or not sys.stderr.isatty()
-    with click.progressbar(items, count, label, file=sys.stderr, hidden=hidden) as each:
-        yield from each
 
 
 def _piped(most: int) -> str:

@@ -3,55 +3,48 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from inkd.cli.batch import Facts, Outputs, for_each, frame_options
-from inkd.cli.options import Callback, neatening_options, setting
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    dpi_option,
+    files_argument,
+    frame_options,
+    full_option,
+    json_option,
+    output_options,
+)
+from inkd.cli.batch import Outputs, for_each, sizes_of
+from inkd.cli.command import (
+    command,
+    option,
+    stack,
+)
+from inkd.cli.printing import (
+    Facts,
+)
 from inkd.cli.service import point_to_service_state
-from inkd_protocols.errors import InkError
+from inkd.cli.settings import config_option, neatening_options, setting
 
 if TYPE_CHECKING:
     from inkd.formats.document import Document
     from inkd.pipeline.settings import Settings
 
 
-def _file_options(command: Callback) -> Callback:
-    options: list[Callable[[Callback], Callback]] = [
-        click.argument("files", metavar="FILE...", nargs=-1, required=True),
-        click.option(
-            "-o",
-            "--output",
-            metavar="OUT",
-            required=True,
-            help="A file, whose extension is its format, or a folder, ending with /.",
-        ),
-        click.option(
-            "--to",
-            metavar="FORMAT",
-            help="The format for a folder, such as csv or svg.  [default: like the input's]",
-        ),
-        click.option("--full", is_flag=True, help="Keep tilt, tool and eraser strokes in a CSV."),
-        click.option("--centre-lines", is_flag=True, help="Draw the pen's path, for a plotter."),
-        click.option(
-            "--dpi",
-            type=click.IntRange(1, 100_000),
-            metavar="N",
-            help="Pixels per inch in a PNG.  [default: 200, or less for a very large page]",
-        ),
-        frame_options,
-        click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_file_options = stack(
+    files_argument(images=False),
+    output_options("A file, whose extension is its format", "the input's"),
+    full_option,
+    option("--centre-lines", is_flag=True, help="Draw the pen's path, for a plotter."),
+    dpi_option,
+    frame_options,
+    json_option(),
+)
 
 
-@click.command()
+@command
 @_file_options
 def convert(**file_options: Any) -> None:
-    """Write ink, or the strokes of a tablet recording, in another format, unchanged.
+    """Write ink or a tablet recording in another format, unchanged.
 
-    \b
     Examples:
       inkd convert notes.csv -o notes.svg
       inkd convert *.csv -o pictures/ --to svg
@@ -61,18 +54,24 @@ def convert(**file_options: Any) -> None:
     _rewrite(lambda document: document, **file_options)
 
 
-@click.command()
+@command
 @_file_options
 @neatening_options
-@setting("--writer", metavar="NAME", help="Start from this writer's stored hand.")
-@setting("--polish", is_flag=True, help="Redo earlier ink with what later ink has taught.")
+@setting(
+    "Neatening",
+    "--writer",
+    metavar="NAME",
+    shell_complete=offers.writers,
+    help="Start from this writer's stored hand.",
+)
+@setting("Neatening", "--polish", is_flag=True, help="Redo earlier ink with what later ink taught.")
+@config_option
 def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
     """Make the handwriting in files neater.
 
     The result is what the daemon would finally publish. Each file starts from nothing, or from
     the writer's stored hand, and nothing is stored.
 
-    \b
     Examples:
       inkd beautify notes.xopp -o neat.xopp
       inkd beautify notes.csv -o neat.svg
@@ -91,7 +90,7 @@ def beautify(settings: "Settings", polish: bool, **file_options: Any) -> None:
 def _rewrite(
     change: Callable[["Document"], "Document"],
     *,
-    files: tuple[str, ...],
+    files: list[str],
     output: str,
     to: str | None,
     full: bool,
@@ -109,18 +108,8 @@ def _rewrite(
     def rewrite_one(source: str) -> Facts:
         document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
-        try:
-            losses = write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
-        except InkError as error:
-            raise InkError(f"{source}: {error}") from None
+        losses = write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
         outputs.keep(path, source)
-        ink = [stroke for sheet in document.sheets for stroke in sheet.ink]
-        return {
-            "output": str(path),
-            "pages": len(document.sheets),
-            "strokes": len(ink),
-            "samples": sum(len(stroke.samples) for stroke in ink),
-            "remarks": document.remarks + losses,
-        }
+        return {"output": str(path), **sizes_of(document), "remarks": document.remarks + losses}
 
     for_each(files, rewrite_one, as_json=as_json)

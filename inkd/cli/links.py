@@ -1,13 +1,23 @@
 """The links that a shared daemon or wall is reached by, and `inkd links`."""
 
 import io
-import json
 import sys
 import time
 from typing import TYPE_CHECKING
 
 import click
 
+from inkd.cli.arguments import (
+    json_option,
+)
+from inkd.cli.command import (
+    command,
+    option,
+)
+from inkd.cli.printing import (
+    print_json,
+    say,
+)
 from inkd.cli.service import point_to_service_state
 from inkd_protocols.errors import InkError
 
@@ -60,22 +70,23 @@ def _lines(whereabouts: "Whereabouts", tokens: "Tokens", watch_only: bool) -> li
     return lines
 
 
-@click.command()
-@click.option("--watch-only", is_flag=True, help="Leave out the control link, for a projector.")
-@click.option(
+@command
+@option("--watch-only", is_flag=True, help="Leave out the control link, for a projector.")
+@option(
     "--renew",
     type=click.Choice(["watch", "control", "both"]),
     is_flag=False,
     flag_value="both",
     help="Replace the tokens, or one of them. Whoever holds an old link is cut off.",
 )
-@click.option("--wall", is_flag=True, help="Those of `inkd wall`, which has its own.")
-@click.option("--json", "as_json", is_flag=True, help="Print the links and tokens as an object.")
+@option("--wall", is_flag=True, help="Print the links of `inkd wall`, which has its own.")
+@json_option(None)
 def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> None:
-    """Print the links of a shared daemon again, with a QR code for watching.
+    """Print a shared daemon's links again, with a QR code.
 
-    \b
-    Example: inkd links --renew watch
+    Examples:
+      inkd links --watch-only
+      inkd links --renew watch
     """
     from inkd.store.access import ROLES, kept_tokens, renew_tokens, whereabouts_of
 
@@ -88,7 +99,7 @@ def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> Non
         how = f"no shared {server} is running: start one with --host 0.0.0.0"
         if not renew:
             raise InkError(how)
-        click.echo(f"inkd: Renewed. There are no links to print, since {how}", err=True)
+        say(f"Renewed. There are no links to print, since {how}")
         return
     if renew:
         from inkd.daemon.site import RENEWAL_S
@@ -102,4 +113,4 @@ def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> Non
     for role in ROLES[:1] if watch_only else ROLES:
         token = getattr(tokens, role)
         facts |= {role: _link(whereabouts.shared_at[0], token), f"{role}_token": token}
-    click.echo(json.dumps(facts))
+    print_json(facts)

@@ -9,6 +9,7 @@ import aiohttp
 import click
 from yarl import URL
 
+from inkd.cli.command import is_typed
 from inkd.daemon.site import local_host
 from inkd.store.access import kept_tokens, whereabouts_of
 from inkd_protocols.client import Client
@@ -36,6 +37,7 @@ class DaemonLink:
     address: str
     token: str | None = field(default=None, repr=False)
     fingerprint: str | None = None
+    shared_at: tuple[str, ...] = ()
 
     def status(self) -> dict[str, Any]:
         async def ask(session: aiohttp.ClientSession) -> dict[str, Any]:
@@ -89,16 +91,18 @@ def own_daemon() -> DaemonLink | None:
     if (found := whereabouts_of("daemon")) is None:
         return None
     token = kept_tokens("daemon").control if found.shared_at else None
-    return DaemonLink(found.address, token, found.fingerprint)
+    return DaemonLink(found.address, token, found.fingerprint, tuple(found.shared_at))
 
 
 def chosen_daemon(host: str, port: int) -> DaemonLink:
-    """For a command with `address_options`: our own, unless --port names another."""
-    source = click.get_current_context().get_parameter_source("port")
-    is_named = source == click.core.ParameterSource.COMMANDLINE and port != 0
-    if (own := own_daemon()) and (not is_named or URL(own.address).port == port):
-        return own
+    """For a command with `address_options`: our own, unless --host or --port names another."""
+    if own := own_daemon():
+        hosts = {"localhost", *(URL(each).host for each in (own.address, *own.shared_at))}
+        is_elsewhere = is_typed("host") and local_host(host) not in hosts
+        is_beside = is_typed("port") and port not in (0, URL(own.address).port)
+        if not (is_elsewhere or is_beside):
+            return own
     try:
         return DaemonLink(str(URL.build(scheme="http", host=local_host(host), port=port)))
     except ValueError:
-        raise click.BadParameter("give a name or an address", param_hint="--host") from None
+        raise click.BadParameter("give a name or an address", param_hint=["--host"]) from None

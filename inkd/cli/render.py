@@ -1,42 +1,43 @@
 """`inkd render`."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-import click
-
-from inkd.cli.batch import Facts, Outputs, for_each, frame_options
-from inkd_protocols.errors import InkError
-
-
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    metavar="OUT",
-    required=True,
-    help="A .png, .svg, .pdf, .gif or .mp4 file, or a folder, ending with /.",
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    BRUSH,
+    dpi_option,
+    files_argument,
+    frame_options,
+    json_option,
+    output_options,
 )
-@click.option(
-    "--to", metavar="FORMAT", help="The format for a folder.  [default: png, or svg for svg]"
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import (
+    checking_call,
+    command,
+    option,
 )
-@click.option(
-    "--brush",
-    metavar="NAME",
-    help="pen, fountain, chisel, wet, dry or your own.  [default: the file's widths, or pen]",
+from inkd.cli.printing import (
+    Facts,
+    progress,
 )
-@click.option("--scale", default=1.0, metavar="X", help="Of the brush: 0.2 suits small writing.")
-@click.option("--neaten", is_flag=True, help="Neaten the writing; a film shows it happen.")
-@click.option("--dpi", type=int, metavar="N", help="Pixels per inch in a PNG.  [default: 200]")
-@click.option("--speed", default=1.0, metavar="X", help="A film's pace.  [default: 1]")
-@click.option("--size", default=960, metavar="PIXELS", help="A film's longer side.  [default: 960]")
-@click.option("--particles", is_flag=True, help="Let ink flow from the strokes of a film.")
+
+
+@command
+@files_argument(images=False)
+@output_options("A .png, .svg, .pdf, .gif or .mp4", "png, or svg for svg", offer=offers.pictures)
+@option("--brush", show_default="the file's widths, or pen", **BRUSH)
+@option("--scale", metavar="X", default=1.0, help="The brush's size; 0.2 suits small writing.")
+@option("--neaten", is_flag=True, help="Neaten the writing; a film shows it happen.")
+@dpi_option
+@option("--speed", metavar="X", default=1.0, help="A film's pace.")
+@option("--size", metavar="PIXELS", default=960, help="A film's longer side.")
+@option("--particles", is_flag=True, help="Let ink flow from the strokes of a film.")
 @frame_options
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
+@json_option()
 def render(
-    files: tuple[str, ...],
+    files: list[str],
     output: str,
     to: str | None,
     unit_mm: float | None,
@@ -44,9 +45,8 @@ def render(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Draw ink with a brush, as a picture or as a film of the writing.
+    """Draw ink with a brush, as a picture or a film.
 
-    \b
     Examples:
       inkd render yong.csv -o yong.png --brush dry --dpi 400
       inkd render yong.csv -o yong.mp4 --brush wet --particles
@@ -57,26 +57,15 @@ def render(
     from inkd.pipeline import render as rendering
 
     outputs = Outputs(files, output, to, rendering.PICTURES + rendering.FILMS)
-    try:
+    with checking_call():
         how = rendering.Rendering(**options)
         how.chosen_brush()
-    except InkError as error:
-        raise click.UsageError(str(error)) from None
 
     def render_one(source: str) -> Facts:
         document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
-        try:
-            losses = rendering.render(document, path, how, _with_progress)
-        except InkError as error:
-            raise InkError(f"{source}: {error}") from None
+        losses = rendering.render(document, path, how, partial(progress, label="Frames"))
         outputs.keep(path, source)
         return {"output": str(path), "remarks": document.remarks + losses}
 
     for_each(files, render_one, as_json=as_json)
-
-
-def _with_progress(frames: Iterable[Any], count: int) -> Iterator[Any]:
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(frames, count, "Frames", file=sys.stderr, hidden=hidden) as counted:
-        yield from counted

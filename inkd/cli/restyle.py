@@ -1,57 +1,51 @@
 """`inkd restyle`."""
 
-import json
 from pathlib import Path
 
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
-from inkd_protocols.errors import InkError
+from inkd.cli.arguments import (
+    files_argument,
+    font_option,
+    json_option,
+    output_options,
+    page_option,
+    seed_option,
+    size_option,
+    stroke_data_option,
+    style_option,
+)
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import checking_call, command, option
+from inkd.cli.printing import Facts, report
 
 
-@click.command()
-@click.argument("files", metavar="[FILE]...", nargs=-1)
-@click.option("--style", metavar="NAME", help="One of those that --list names.")
-@click.option(
-    "-o", "--output", metavar="OUT", help="A .png, an ink file, or a folder, ending with /."
-)
-@click.option("--to", metavar="FORMAT", help="The format for a folder.  [default: png]")
-@click.option("--text", help="Chinese characters to restyle, in place of files.")
-@click.option("--font", metavar="FILE|NAME", help="For --text.  [default: an installed one]")
-@click.option(
-    "--stroke-data",
-    envvar="INKD_STROKE_DATA",
-    type=click.Path(path_type=Path),
-    help="For --text: Make Me a Hanzi's graphics.txt, or a hanzi-writer-data folder.",
-)
-@click.option("--page", is_flag=True, help="Many characters, to be set in rows in reading order.")
-@click.option(
-    "--seed", type=click.IntRange(0), default=0, help="Each gives another result.  [default: 0]"
-)
-@click.option(
-    "--size",
-    "size_mm",
-    type=float,
-    metavar="MM",
-    help="For strokes: the longer side of the writing.  [default: 1 mm a pixel]",
-)
-@click.option(
+@command
+@files_argument(images=True, required=False)
+@style_option("to write in")
+@output_options("A .png, an ink file", "png", required=False)
+@option("--text", metavar="TEXT", help="Chinese characters to restyle, in place of files.")
+@font_option("for --text")
+@stroke_data_option("for --text")
+@page_option
+@seed_option
+@size_option
+@option(
     "--model",
+    metavar="FILE",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Your own, from inkd train restyle.",
+    help="Your own styles, from `inkd train restyle`.",
 )
-@click.option("--list", "lists", is_flag=True, help="Name the styles.")
-@click.option(
-    "--json", "as_json", is_flag=True, help="Print a JSON object for each input or style."
-)
+@option("--list", "lists", is_flag=True, help="Only name the styles.")
+@json_option("input or style")
 def restyle(
-    files: tuple[str, ...],
+    files: list[str],
     style: str | None,
     output: str | None,
     to: str | None,
     text: str | None,
     font: str | None,
-    stroke_data: Path | None,
+    stroke_data: str | None,
     page: bool,
     seed: int,
     size_mm: float | None,
@@ -59,12 +53,11 @@ def restyle(
     lists: bool,
     as_json: bool,
 ) -> None:
-    """Write a character again, with the brushwork of a master or a font.
+    """Write a character again, with a master's or a font's brushwork.
 
     It keeps the form that it is given: it does not know the seal or cursive spelling of a
     character. Results are marked as generated.
 
-    \b
     Examples:
       inkd restyle --list
       inkd restyle photo.jpg --style caoquan -o clerical.png
@@ -84,18 +77,13 @@ def restyle(
     if to is None and (output.endswith("/") or Path(output).is_dir()):
         to = "png"
     outputs = Outputs(files, output, to, dict.fromkeys([".png", *ENCODERS]))
-    try:
+    with checking_call():
         how = Restyling(restyler_of(model), style, seed, size_mm)
-    except InkError as error:
-        raise click.UsageError(str(error)) from None
 
     def restyle_one(source: str) -> Facts:
         characters = characters_in(source if files else None, text, font, stroke_data, page)
         path = outputs.prepare(source)
-        try:
-            how.write(characters, path)
-        except InkError as error:
-            raise InkError(f"{source}: {error}") from None
+        how.write(characters, path)
         outputs.keep(path, source)
         remarks = list(dict.fromkeys(remark for each in characters for remark in each.remarks))
         facts = {"style": style, "seed": seed, "characters": len(characters), "generated": True}
@@ -110,4 +98,4 @@ def _list(model: Path | None, as_json: bool) -> None:
     for style in restyler_of(model).styles.values():
         facts = {key: getattr(style, key) for key in ("name", "chinese", "script", "source")}
         line = f"{style.name:<13} {style.script:<9} after {style.source} {style.chinese}"
-        click.echo(json.dumps(facts) if as_json else line.rstrip())
+        report(facts, line.rstrip(), as_json)

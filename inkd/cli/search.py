@@ -7,8 +7,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
-from inkd.cli.library import with_progress
+from inkd.cli.arguments import (
+    files_argument,
+    json_option,
+    output_option,
+    page_option,
+)
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import (
+    command,
+    option,
+)
+from inkd.cli.printing import (
+    Facts,
+    progress_through,
+)
 from inkd.cli.service import point_to_service_state
 
 if TYPE_CHECKING:
@@ -16,26 +29,25 @@ if TYPE_CHECKING:
     from inkd.store.library import Method
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="Matches.")
-@click.option(
+@command
+@files_argument(images=True)
+@output_option("Draw the matches: a .png, or a folder, ending with /.", required=False)
+@option("--top", metavar="N", type=click.IntRange(1), default=10, help="How many matches to give.")
+@option(
     "--method",
     type=click.Choice(["embedding", "skeleton"]),
     default="embedding",
-    show_default=True,
     help="skeleton uses no trained model, and finds less.",
 )
-@click.option("--page", is_flag=True, help="Search for each character of a page.")
-@click.option("-o", "--output", metavar="OUT", help="Draw the matches: a PNG file, or a folder/.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
+@page_option
+@json_option()
 def search(
-    files: tuple[str, ...], top: int, method: Method, page: bool, output: str | None, as_json: bool
+    files: list[str], top: int, method: Method, page: bool, output: str | None, as_json: bool
 ) -> None:
-    """Find the character of an image or an ink file in the library.
+    """Find a character in the library, as others wrote it.
 
-    \b
-    Example: inkd search photo.jpg -o sheet.png
+    Examples:
+      inkd search photo.jpg -o sheet.png
     """
     from inkd.pipeline.searching import Searcher
     from inkd.pipeline.searching_sheet import write_sheet
@@ -43,7 +55,7 @@ def search(
 
     outputs = None if output is None else Outputs(files, output, None, [".png"])
     point_to_service_state()
-    searcher = Searcher(method, progress=with_progress)
+    searcher = Searcher(method, progress=progress_through)
     if not searcher.refresh():
         raise searcher.library.empty_error()
 

@@ -1,19 +1,30 @@
 """`inkd run` and `inkd demo`."""
 
-import math
 import platform
 import re
+import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from inkd.cli.batch import frame_options
-from inkd.cli.follow import robot_options
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    BRUSH,
+    frame_options,
+)
+from inkd.cli.command import (
+    Decorator,
+    command,
+    parsed_by,
+    stack,
+    within,
+)
 from inkd.cli.links import announce
-from inkd.cli.options import (
-    Callback,
+from inkd.cli.robots.options import robot_options
+from inkd.cli.settings import (
     broker_options,
     config_option,
     neatening_options,
@@ -22,7 +33,8 @@ from inkd.cli.options import (
     strength,
     tablet_options,
 )
-from inkd.pipeline.settings import GUIDES, PALETTE, THEMES, Settings
+from inkd.pipeline.settings import GUIDES, PALETTE, THEMES
+from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
     from inkd.daemon.broker import Broker
@@ -46,98 +58,129 @@ def _station_name(_: click.Context, __: click.Parameter, name: str | None) -> st
     return name
 
 
-def _page_size(_: click.Context, __: click.Parameter, size: str) -> tuple[float, float]:
+def _page_size(size: str) -> tuple[float, float]:
     least, most = PAGE_LIMITS_MM
     found = re.fullmatch(r"(\d+\.?\d*) *[xX×] *(\d+\.?\d*)", size)
     if not found or not all(least <= float(side) <= most for side in found.groups()):
-        raise click.BadParameter(f"give millimetres, from {least} to {most} each way, as 297x210")
+        raise InkError(f"give millimetres, from {least} to {most} each way, as 297x210")
     return float(found[1]), float(found[2])
 
 
-def _speed(_: click.Context, __: click.Parameter, speed: float) -> float:
-    if not (math.isfinite(speed) and speed >= 0):
-        raise click.BadParameter("give 0, for unpaced, or more")
-    return speed
+def station_option(what: str) -> Decorator:
+    return setting(
+        "Network",
+        "--station",
+        metavar="NAME",
+        callback=_station_name,
+        show_default="the host's name",
+        help=what,
+    )
 
 
-def _idle_time(_: click.Context, __: click.Parameter, idle_s: float) -> float:
-    if not 1 <= idle_s <= 86_400:
-        raise click.BadParameter("give seconds, from 1 to 86400")
-    return idle_s
+_look = partial(setting, "Page and ink")
+_daemon_options = stack(
+    setting(
+        "Input",
+        "--speed",
+        metavar="X",
+        default=1.0,
+        callback=within(0, sys.float_info.max, "0, for unpaced, or more"),
+        help="The pace of a replay or the demo; 0 is unpaced.",
+    ),
+    neatening_options,
+    strength("smoothing", "How much wet ink is smoothed; 0 is off."),
+    _look(
+        "--page",
+        metavar="WxH",
+        default="297x210",
+        callback=parsed_by(_page_size),
+        help="The page's size in mm, from {} to {} each way.".format(*PAGE_LIMITS_MM),
+    ),
+    _look("--brush", default="pen", **BRUSH),
+    _look("--color", metavar="#RRGGBB[AA]", default=PALETTE[0], help="The ink's colour."),
+    _look("--theme", type=click.Choice(THEMES), default=THEMES[0], help="The viewer's look."),
+    _look("--guide", type=click.Choice(GUIDES), default=GUIDES[0], help="Lines to write on."),
+    _look("--particles", is_flag=True, help="Let ink flow from the strokes in the viewer."),
+    _look(
+        "--particle-rate",
+        metavar="MB/S",
+        default=2.0,
+        callback=within(0.1, 100, "MB/s, from 0.1 to 100"),
+        help="The most that particles cost each client, from 0.1 to 100.",
+    ),
+    station_option("Its name in messages and topics: 1 to 64 of a-z, 0-9, _ and -."),
+)
 
 
-def _particle_rate(_: click.Context, __: click.Parameter, rate: float) -> float:
-    if not 0.1 <= rate <= 100:
-        raise click.BadParameter("give MB/s, from 0.1 to 100")
-    return rate
-
-
-def _daemon_options(command: Callback) -> Callback:
-    options = [
-        setting("--page", metavar="WxH", default="297x210", callback=_page_size, help="In mm."),
-        setting("--speed", default=1.0, callback=_speed, help="Pace of a replay; 0 is unpaced."),
-        setting("--station", callback=_station_name, help="[default: the host's name]"),
-        strength("smoothing", "Of wet ink; 0 is off."),
-        setting("--color", metavar="#RRGGBB", default=PALETTE[0], help="Of the ink."),
-        setting("--theme", type=click.Choice(THEMES), default=THEMES[0], help="Of the viewer."),
-        setting("--guide", type=click.Choice(GUIDES), default=GUIDES[0], help="Lines to write on."),
-        setting("--particles", is_flag=True, help="The viewer shows particles."),
-        setting("--brush", metavar="NAME", default="pen", help="pen, fountain, chisel, wet, dry."),
-        setting(
-            "--particle-rate",
-            metavar="MB/S",
-            default=2.0,
-            callback=_particle_rate,
-            help="The most that particles cost each client; more allows more of them.",
-        ),
-        robot_options,
-        neatening_options,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-@click.command()
+@command
 @setting(
+    "Input",
     "--source",
     type=_SourceSpec(),
     multiple=True,
     metavar="SPEC",
     default=["auto"],
+    show_default="auto",
+    shell_complete=offers.specs("auto", "none", "replay:", *offers.TABLETS),
     help="auto, evdev:PATH, hid:PATH, isdv4:PORT, wacom4:PORT, replay:FILE or none. "
     "May be repeated. The browser pad is always there.",
 )
-@frame_options
-@site_options("daemon")
-@broker_options
-@setting("--mqtt-format", type=click.Choice(["msgpack", "json"]), default="msgpack")
-@setting("--mqtt-particles", is_flag=True, help="Publish particle frames to the broker too.")
-@setting("--mqtt-commands", is_flag=True, help="Obey commands that come through the broker.")
-@setting("--writer", metavar="NAME", help="Start from this writer's stored hand, and add to it.")
-@setting("--polish", is_flag=True, help="Polish the page when it is turned, or the pens rest.")
 @setting(
+    "Input",
     "--mode",
     type=click.Choice(["writing", "pointer"]),
     default="writing",
     help="Whether a tablet's pen begins by inking, or as the desktop's pointer.",
 )
-@setting("--exhibit", is_flag=True, help="For visitors: reset after each, keep nothing, lock it.")
+@_daemon_options
 @setting(
+    "Neatening",
+    "--writer",
+    metavar="NAME",
+    shell_complete=offers.writers,
+    help="Start from this writer's stored hand, and add to it.",
+)
+@setting(
+    "Neatening", "--polish", is_flag=True, help="Redo a page when it is turned, or the pens rest."
+)
+@site_options("daemon")
+@tablet_options
+@broker_options
+@setting(
+    "MQTT",
+    "--mqtt-format",
+    type=click.Choice(["msgpack", "json"]),
+    default="msgpack",
+    help="How messages are encoded.",
+)
+@setting("MQTT", "--mqtt-particles", is_flag=True, help="Publish particle frames too.")
+@setting(
+    "MQTT", "--mqtt-commands", is_flag=True, help="Obey commands that come through the broker."
+)
+@setting(
+    "Exhibit",
+    "--exhibit",
+    is_flag=True,
+    help="For visitors: reset after each, keep nothing, lock it.",
+)
+@setting(
+    "Exhibit",
     "--idle-time",
     metavar="SECONDS",
     default=60.0,
-    callback=_idle_time,
+    callback=within(1, 86_400, "seconds, from 1 to 86400"),
     help="How long an exhibit waits before it resets.",
 )
 @setting(
+    "Exhibit",
     "--works",
     metavar="DIR",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Ink files for an idle exhibit to replay.",
 )
-@_daemon_options
-@tablet_options
+@robot_options
+@frame_options
+@config_option
 def run(
     source: tuple[str, ...],
     speed: float,
@@ -150,8 +193,14 @@ def run(
 ) -> None:
     """Run the daemon, and print the viewer's address.
 
-    \b
-    Example: inkd run --source replay:notes.csv --mqtt mqtt://localhost
+    A setting such as --mqtt-format may also be given as INKD_MQTT_FORMAT, or as mqtt_format in
+    the settings file.
+
+    Examples:
+      inkd run
+      inkd run --writer Ada --host 0.0.0.0
+      inkd run --exhibit --brush wet --particles
+      inkd run --source replay:notes.csv --mqtt mqtt://localhost
     """
     from inkd.daemon.exhibit import ExhibitSetup
     from inkd.daemon.sources import UnknownSource, open_sources
@@ -167,57 +216,33 @@ def run(
         try:
             return await open_sources(list(source), speed, unit_mm, flip_y)
         except UnknownSource as error:
-            raise click.BadParameter(str(error), param_hint="--source") from None
+            raise click.BadParameter(str(error), param_hint=["--source"]) from None
 
-    _serve(sources, **options)
+    serve(sources, **options)
 
 
-@click.command()
-@site_options(None)
+@command
 @_daemon_options
+@site_options(None)
+@robot_options
+@config_option
 def demo(speed: float, **options: Any) -> None:
-    """Watch a synthetic writer, then take over with a mouse, finger or stylus.
+    """Watch a synthetic writer, then try it yourself.
 
-    Nothing is kept.
+    Take over with a mouse, a finger or a stylus. Nothing is kept.
 
-    \b
-    Example: inkd demo --speed 2
+    Examples:
+      inkd demo --speed 2
     """
     from inkd.daemon.demo import DemoWriter
 
     async def sources() -> "list[Source]":
         return [DemoWriter(speed)]
 
-    _serve(sources, None, keeps_hands=False, **options)
+    serve(sources, None, keeps_hands=False, **options)
 
 
-@click.command()
-@broker_options
-@setting("--station", callback=_station_name, help="The one to follow.  [default: the host's name]")
-@robot_options
-@site_options("daemon")
-@config_option
-def follow(broker: "Broker | None", station: str, **options: Any) -> None:
-    """Drive a robot here from the pen of a station on another host.
-
-    It prints the address of a viewer with the robot's buttons. `inkd robot arm` works too.
-
-    \b
-    Example: inkd robot follow --mqtt mqtt://hub --station desk --robot grbl:/dev/ttyUSB0
-    """
-    from inkd.daemon.robot.remote import FarStation
-
-    if broker is None or options["robot"] is None:
-        raise click.UsageError("give both --mqtt and --robot")
-
-    async def sources() -> "list[Source]":
-        return []
-
-    options |= {"station": station, "settings": Settings(), "keeps_hands": False}
-    _serve(sources, None, (297, 210), far_station=FarStation(broker, station), **options)
-
-
-def _serve(
+def serve(
     open_sources: "Callable[[], Awaitable[list[Source]]]",
     broker: "Broker | None",
     page: tuple[float, float],

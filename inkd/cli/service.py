@@ -4,13 +4,24 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.options import Callback
+from inkd.cli.arguments import (
+    dry_run_option,
+    yes_option,
+)
+from inkd.cli.command import (
+    group,
+    option,
+    stack,
+)
+from inkd.cli.printing import (
+    say,
+)
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -20,32 +31,33 @@ if TYPE_CHECKING:
 _PUBLIC_UMASK = 0o022
 
 
-def _service_options(command: Callback) -> Callback:
-    options = [
-        click.option(
-            "--system/--user",
-            "is_system",
-            default=None,
-            help="For the machine, or for your desktop.  [default: --system for root]",
-        ),
-        click.option("--yes", "-y", is_flag=True, help="Do not ask."),
-        click.option("--dry-run", is_flag=True, help="Only show what would be done."),
-        click.option(
-            "--root",
-            metavar="DIR",
-            type=click.Path(file_okay=False, path_type=Path),
-            default="/",
-            help="Work beneath this folder, as for a package or an image.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_service_options = stack(
+    option(
+        "--system/--user",
+        "is_system",
+        default=None,
+        show_default="--system for root",
+        help="For the machine, or for your desktop.",
+    ),
+    yes_option,
+    dry_run_option,
+    option(
+        "--root",
+        metavar="DIR",
+        type=click.Path(file_okay=False, path_type=Path),
+        default="/",
+        help="Work beneath this folder, as for a package or an image.",
+    ),
+)
 
 
-@click.group()
+@group
 def service() -> None:
-    """Run inkd as a systemd service."""
+    """Start inkd at login or at boot, with systemd.
+
+    Examples:
+      inkd service install --user
+    """
     if sys.platform != "linux":
         raise InkError("services need Linux and systemd; here, start `inkd run` at login")
 
@@ -55,7 +67,6 @@ def service() -> None:
 def install(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> None:
     """Show the unit and the udev rules, ask, and write them.
 
-    \b
     Examples:
       inkd service install --user
       sudo /opt/inkd/bin/inkd service install --system
@@ -72,7 +83,7 @@ def install(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> Non
         click.echo(text)
     if not dry_run:
         if not yes:
-            click.confirm(f"Write these {len(files)} files?", abort=True)
+            _confirm(f"Write these {len(files)} files?")
         os.umask(_PUBLIC_UMASK)
         for path, text in files.items():
             with _changing(path):
@@ -86,7 +97,13 @@ def install(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> Non
 @service.command()
 @_service_options
 def uninstall(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> None:
-    """Remove what `install` wrote. Settings and stored handwriting stay."""
+    """Remove what `install` wrote.
+
+    Settings and stored handwriting stay.
+
+    Examples:
+      inkd service uninstall --user
+    """
     is_system, plan = _chosen(is_system)
     paths = [_beneath(root, path) for path in (plan.start_link, *plan.files)]
     if not (present := list(filter(os.path.lexists, paths))):
@@ -96,7 +113,7 @@ def uninstall(is_system: bool | None, yes: bool, dry_run: bool, root: Path) -> N
     click.echo("\n".join(map(str, present)))
     if not dry_run:
         if not yes:
-            click.confirm(f"Remove these {len(present)} files?", abort=True)
+            _confirm(f"Remove these {len(present)} files?")
         for path in present:
             with _changing(path):
                 path.unlink()
@@ -109,11 +126,15 @@ def point_to_service_state() -> None:
     from inkd.store.state import misses_service_state
 
     if misses_service_state():
-        click.echo(
-            "inkd: This uses your own state. For the system service's, run: "
-            f"sudo -u inkd {_this_command()}",
-            err=True,
-        )
+        theirs = f"sudo -u inkd {_this_command()}"
+        say(f"this uses your own state. For the system service's, run: {theirs}")
+
+
+def _confirm(question: str) -> None:
+    with suppress(click.Abort):  # as when nothing is on stdin
+        if click.confirm(question):
+            return
+    raise InkError("nothing was changed; --yes goes ahead without asking")
 
 
 def _this_command() -> str:

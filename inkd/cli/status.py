@@ -1,12 +1,16 @@
 """`inkd status`."""
 
-import json
 from collections.abc import Iterator
 
 import click
 
-from inkd.cli.options import address_options
+from inkd.cli.arguments import (
+    json_option,
+)
+from inkd.cli.command import command
+from inkd.cli.printing import print_json, say
 from inkd.cli.service import point_to_service_state
+from inkd.cli.settings import address_options
 from inkd.cli.troubles import show, troubles
 from inkd_drivers.tablets.names import printable
 from inkd_protocols.errors import InkError
@@ -16,16 +20,16 @@ from inkd_protocols.messages import Message
 NOT_RUNNING = 3
 
 
-@click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print the whole status as one object.")
+@command
+@json_option(None)
 @address_options
 def status(as_json: bool, host: str, port: int) -> None:
     """Say how the running daemon is.
 
     The exit status is 0 if it is well, 1 if it has a problem, and 3 if none answers.
 
-    \b
-    Example: inkd status --json
+    Examples:
+      inkd status --json
     """
     from inkd.cli.own_daemon import NoDaemon, chosen_daemon
 
@@ -35,15 +39,15 @@ def status(as_json: bool, host: str, port: int) -> None:
     except InkError as error:
         point_to_service_state()
         is_down = isinstance(error, NoDaemon)
-        click.echo(f"inkd: {error}", err=True)
+        say(error)
         if as_json:
-            click.echo(json.dumps({"online": not is_down, "well": False, "problems": [str(error)]}))
+            print_json({"online": not is_down, "well": False, "problems": [str(error)]})
         raise SystemExit(NOT_RUNNING if is_down else 1) from None
     findings = list(troubles(facts))
     problems = [text for verdict, text in findings if verdict == "problem"]
     if as_json:
         verdict = {"address": daemon.address, "well": not problems, "problems": problems}
-        click.echo(json.dumps(facts | verdict))
+        print_json(facts | verdict)
     else:
         click.secho(
             f"inkd at {daemon.address} {'has a problem' if problems else 'is well'}", bold=True

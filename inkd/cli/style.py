@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.batch import Facts, for_each
+from inkd.cli.arguments import (
+    files_argument,
+    json_option,
+    page_option,
+    together_option,
+)
+from inkd.cli.batch import for_each
+from inkd.cli.command import (
+    command,
+)
+from inkd.cli.printing import (
+    Facts,
+    print_json,
+)
 
 if TYPE_CHECKING:
     from inkd.pipeline.styling import Measured, Style, WorkStyle
@@ -15,21 +27,21 @@ if TYPE_CHECKING:
 _LEAST_SHOWN = 0.01
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--page", is_flag=True, help="Cut a page into characters, and judge each too.")
-@click.option("--together", is_flag=True, help="Judge the files as one work.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
-def style(files: tuple[str, ...], page: bool, together: bool, as_json: bool) -> None:
-    """Name the script of an image or an ink file, and measure how it is written.
+@command
+@files_argument(images=True)
+@page_option
+@together_option
+@json_option()
+def style(files: list[str], page: bool, together: bool, as_json: bool) -> None:
+    """Name the script of calligraphy, and measure how it is written.
 
-    \b
-    Example: inkd style scroll.jpg --page
+    Examples:
+      inkd style scroll.jpg --page
     """
     from inkd.pipeline.styling import characters_in, measured, work_style
 
     work: list[Measured] = []
-    judged: list[str] = []
+    judged: dict[str, list[str]] = {}  # each file's remarks
 
     def judge(source: str) -> Facts:
         characters = characters_in(source, page=page)
@@ -37,7 +49,7 @@ def style(files: tuple[str, ...], page: bool, together: bool, as_json: bool) -> 
         remarks = {"remarks": list(dict.fromkeys(r for each in characters for r in each.remarks))}
         if together:
             work.extend(several)
-            judged.append(source)
+            judged[source] = remarks["remarks"]
             return remarks
         found = work_style(several, page=page)
         if not as_json:
@@ -50,7 +62,9 @@ def style(files: tuple[str, ...], page: bool, together: bool, as_json: bool) -> 
         if work:
             found = work_style(work, page=page)
             if as_json:
-                click.echo(json.dumps({"file": judged[0], "files": judged, **found}))
+                said = [remark for remarks in judged.values() for remark in remarks]
+                names = {"file": next(iter(judged)), "files": list(judged)}
+                print_json({**names, **found, "remarks": list(dict.fromkeys(said))})
             else:
                 _show("together", found)
 

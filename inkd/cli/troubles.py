@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import click
 
+from inkd.cli.printing import report
 from inkd_drivers.tablets.names import printable
 from inkd_protocols.messages import Message
 
@@ -16,9 +17,10 @@ class Finding(NamedTuple):
     text: str
 
 
-def show(findings: Iterable[Finding]) -> None:
-    for verdict, text in findings:
-        click.echo(f"{click.style(f'{verdict:8}', fg=_COLOURS[verdict])} {printable(text)}")
+def show(findings: Iterable[Finding], as_json: bool = False) -> None:
+    for each in findings:
+        verdict = click.style(f"{each.verdict:8}", fg=_COLOURS[each.verdict])
+        report(each._asdict(), f"{verdict} {printable(each.text)}", as_json)
 
 
 def troubles(status: Message) -> Iterator[Finding]:

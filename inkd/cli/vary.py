@@ -1,25 +1,36 @@
 """`inkd vary`."""
 
-import sys
-
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each
-from inkd_protocols.errors import InkError
+from inkd.cli.arguments import (
+    files_argument,
+    json_option,
+    output_options,
+    page_option,
+    seed_option,
+)
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import checking_call, command, option
+from inkd.cli.printing import Facts, progress
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="DIR/", required=True, help="A folder, ending with /.")
-@click.option("--count", type=int, default=1, show_default=True, help="How many of each file.")
-@click.option("--amount", type=float, help="From 0 to 1.  [default: as one writer's repetitions]")
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--to", metavar="FORMAT", help="An ink format traces an image.  [default: its own]")
-@click.option("--skeleton", is_flag=True, help="Write a PNG of the centre lines alone.")
-@click.option("--page", is_flag=True, help="An image of many characters. Ink needs no such word.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
+@command
+@files_argument(images=True)
+@output_options("A file for one variation", "the input's; an ink format traces an image")
+@option("--count", metavar="N", default=1, help="How many variations of each file.")
+@option(
+    "--amount",
+    metavar="0..1",
+    type=float,
+    show_default="as one writer's repetitions",
+    help="How much they differ.",
+)
+@seed_option
+@option("--skeleton", is_flag=True, help="Write a PNG of the centre lines alone.")
+@page_option
+@json_option()
 def vary(
-    files: tuple[str, ...],
+    files: list[str],
     output: str,
     count: int,
     amount: float | None,
@@ -29,9 +40,10 @@ def vary(
     page: bool,
     as_json: bool,
 ) -> None:
-    """Write the same thing again, a little differently each time, as DIR/NAME-1, NAME-2...
+    """Write the same thing again, a little differently each time.
 
-    \b
+    In a folder, the results are NAME-1, NAME-2 and so on. Ink needs no --page.
+
     Examples:
       inkd vary yong.png -o tries/ --count 8
       inkd vary notes.inkml -o tries/ --count 3 --amount 0.3 --seed 7
@@ -45,21 +57,17 @@ def vary(
     )
     if count > 1 and not outputs.is_folder:
         raise click.UsageError("several variations need a folder, such as -o out/")
-    try:
+    with checking_call():
         how = varying.Varying(
             count, varying.DEFAULT_AMOUNT if amount is None else amount, seed, page
         )
-    except InkError as error:
-        raise click.UsageError(str(error)) from None
 
     def vary_one(source: str) -> Facts:
         paths = [outputs.prepare(source, f"-{n + 1:0{len(str(count))}}") for n in range(count)]
         made, remarks = varying.variations(source, how, as_ink=paths[0].suffix.lower() != ".png")
-        hidden = count == 1 or not sys.stderr.isatty()
-        with click.progressbar(made, count, file=sys.stderr, hidden=hidden) as each:
-            for variation, path in zip(each, paths, strict=True):
-                remarks += varying.write_variation(variation, path, as_skeleton=skeleton)
-                outputs.keep(path, source)
+        for variation, path in zip(progress(made, count, "Variations"), paths, strict=True):
+            remarks += varying.write_variation(variation, path, as_skeleton=skeleton)
+            outputs.keep(path, source)
         remarks = list(dict.fromkeys(remarks))
         return {"outputs": list(map(str, paths)), "generated": True, "remarks": remarks}
 

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inkd.cli.command import command
 from inkd.cli.links import announce
-from inkd.cli.options import broker_options, config_option, site_options
+from inkd.cli.settings import broker_options, config_option, site_options
 
 if TYPE_CHECKING:
     from inkd.daemon.broker import Broker
@@ -15,15 +16,17 @@ if TYPE_CHECKING:
 DEFAULT_PORT = 8766
 
 
-@click.command()
+@command
 @broker_options
 @site_options("wall", DEFAULT_PORT)
 @config_option
 def wall(broker: "Broker | None", site: "Site") -> None:
-    """Show every station on a broker, live, on one page. No ink is stored.
+    """Show every station on a broker, live, on one page.
 
-    \b
-    Example: inkd wall --mqtt mqtt://localhost
+    No ink is stored.
+
+    Examples:
+      inkd wall --mqtt mqtt://localhost
     """
     import asyncio
 

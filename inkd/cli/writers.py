@@ -1,66 +1,67 @@
 """`inkd writers`: the stored hands."""
 
-import json
-from pathlib import Path
-
 import click
 
-from inkd.cli.batch import Facts, Outputs, for_each, frame_options
-from inkd.cli.options import address_options
+from inkd.cli import offers
+from inkd.cli.arguments import (
+    files_argument,
+    frame_options,
+    json_option,
+    name_argument,
+    output_option,
+)
+from inkd.cli.batch import Outputs, for_each
+from inkd.cli.command import group, option
+from inkd.cli.printing import Facts, report, say
 from inkd.cli.service import point_to_service_state
-from inkd.store.names import tidy_name
+from inkd.cli.settings import address_options
 from inkd_protocols.errors import InkError
 
 
-def _writer_name(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
-    try:
-        return name if name is None else tidy_name(name)
-    except InkError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-name_argument = click.argument("name", callback=_writer_name)
-
-
-@click.group()
+@group
 @click.pass_context
 def writers(context: click.Context) -> None:
-    """The hands that inkd remembers.
+    """Manage the handwriting that neatening starts from.
 
-    They are kept in $INKD_STATE_DIR, else $STATE_DIRECTORY, else the user's state folder. A daemon
-    with the same folder follows every change.
+    A writer's hand is kept with inkd's other state, and a running daemon follows every change.
+
+    Examples:
+      inkd writers learn Ada old-notes/*.csv
+      inkd writers switch Ada
     """
     if context.invoked_subcommand != "switch":
         point_to_service_state()
 
 
 @writers.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each writer.")
+@json_option("writer")
 def list_writers(as_json: bool) -> None:
-    """Name each writer, with the number of words stored."""
+    """Name each writer, with the number of words stored.
+
+    Examples:
+      inkd writers list
+    """
     from inkd.store.writers import Writers
 
     store = Writers()
     found = store.all()
     for writer in found:
         facts = {"name": writer.name, "words": writer.words}
-        click.echo(json.dumps(facts) if as_json else f"{writer.words:5} words  {writer.name}")
+        report(facts, f"{writer.words:5} words  {writer.name}", as_json)
     if not found:
-        click.echo(f"inkd: no writer is stored in {store.path.parent}", err=True)
+        say(f"no writer is stored in {store.path.parent}")
 
 
 @writers.command()
-@name_argument
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@name_argument(offers.writers)
+@files_argument(images=False)
 @frame_options
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON object for each input.")
-def learn(
-    name: str, files: tuple[str, ...], unit_mm: float | None, flip_y: bool, as_json: bool
-) -> None:
+@json_option()
+def learn(name: str, files: list[str], unit_mm: float | None, flip_y: bool, as_json: bool) -> None:
     """Add the handwriting in files to a writer's hand.
 
-    \b
-    Example: inkd writers learn Ada old-notes/*.csv
+    Examples:
+      inkd writers learn Ada old-notes/*.csv
     """
     from inkd.formats import read_document
     from inkd.formats.document import Frame
@@ -72,12 +73,9 @@ def learn(
 
     def learn_one(source: str) -> Facts:
         document = read_document(source, Frame(unit_mm, flip_y))
-        try:
-            if not (words := words_on(document.sheets)):
-                raise InkError("; ".join(["has no handwriting to learn", *document.remarks]))
-            new = store.add(name, words)
-        except InkError as error:
-            raise InkError(f"{source}: {error}") from None
+        if not (words := words_on(document.sheets)):
+            raise InkError("; ".join(["has no handwriting to learn", *document.remarks]))
+        new = store.add(name, words)
         return {"words": len(words), "new": new, "remarks": document.remarks}
 
     try:
@@ -88,35 +86,40 @@ def learn(
 
 
 @writers.command()
-@name_argument
-@click.option("-o", "--output", metavar="OUT", required=True, help="An SVG file.")
-@click.option("--top", type=click.IntRange(1), default=24, show_default=True, help="Clusters.")
+@name_argument(offers.writers)
+@output_option("An .svg file.")
+@option("--top", metavar="N", type=click.IntRange(1), default=24, help="How many words to draw.")
 def show(name: str, output: str, top: int) -> None:
-    """Draw a writer's commonest words: each one faint, and their mean bold.
+    """Draw a writer's commonest words.
 
-    \b
-    Example: inkd writers show Ada -o ada.svg
+    Each copy of a word is faint, and their mean is bold.
+
+    Examples:
+      inkd writers show Ada -o ada.svg
     """
     from inkd.beautify.clusters import commonest_clusters
     from inkd.formats.specimen import write_specimen
     from inkd.pipeline.stored_hand import recalled
     from inkd.store.writers import Writers
 
-    if Path(output).suffix.lower() != ".svg":
-        raise click.BadParameter("the picture is an SVG file, such as hand.svg", param_hint="-o")
+    outputs = Outputs([], output, None, [".svg"])
     store = Writers()
     writer = store.require(name)
     words = [recalled(word) for word in store.words(writer)]
     if not (clusters := commonest_clusters(words, top)):
         raise InkError(f"{writer.name} has not yet written any word twice")
-    path = Outputs([], output, None, [".svg"]).prepare("hand")
+    path = outputs.prepare("hand")
     write_specimen(f"{writer.name}: the commonest of {len(words)} words", clusters, path)
 
 
 @writers.command()
-@name_argument
+@name_argument(offers.writers)
 def forget(name: str) -> None:
-    """Remove a writer's name and hand for good."""
+    """Remove a writer's name and hand for good.
+
+    Examples:
+      inkd writers forget Ada
+    """
     from inkd.store.writers import Writers
 
     store = Writers()
@@ -126,14 +129,16 @@ def forget(name: str) -> None:
 
 
 @writers.command()
-@click.argument("name", required=False, callback=_writer_name)
-@click.option("--nobody", is_flag=True, help="Start from nothing, and store nothing.")
+@name_argument(offers.writers, required=False)
+@option("--nobody", is_flag=True, help="Start from nothing, and store nothing.")
 @address_options
 def switch(name: str | None, nobody: bool, host: str, port: int) -> None:
-    """Tell the running daemon who writes next. A new name starts a new hand.
+    """Tell the running daemon who writes next.
 
-    \b
-    Example: inkd writers switch Ada
+    A new name starts a new hand.
+
+    Examples:
+      inkd writers switch Ada
     """
     from inkd.cli.own_daemon import chosen_daemon
 

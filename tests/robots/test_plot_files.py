@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 import inkd
-from inkd.cli.plot import plot
+from inkd.cli.robots.plot import plot
 from inkd.pipeline.plotting import setup_of
 from inkd.store.calibration import Bookmark, bookmark_of, calibration_path, keep_calibration
 from inkd.store.state import TooNew

@@ -1,1 +1,1 @@
-"""The work of the commands in devices.py."""
+"""`inkd devices`, `events`, `record` and `doctor`."""

@@ -20,7 +20,7 @@ from inkd_drivers.tablets.discovery import find_tablets, is_permitted
 from inkd_protocols.errors import InkError
 
 
-def examine(host: str, port: int) -> bool:
+def examine(host: str, port: int, as_json: bool) -> bool:
     """Prints each finding. True if none is a problem."""
     host = "127.0.0.1" if host == "localhost" else host
     running = _daemon(host, port)
@@ -31,7 +31,7 @@ def examine(host: str, port: int) -> bool:
         _state_folder(),
         *(running or [_address(host, port)]),
     ]
-    show(findings)
+    show(findings, as_json)
     return all(finding.verdict != "problem" for finding in findings)
 
 

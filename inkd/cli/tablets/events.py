@@ -9,7 +9,8 @@ from functools import partial
 
 import click
 
-from inkd.cli.tablets.watching import only_tablet, say, until_stopped, warn_of_grabs
+from inkd.cli.printing import say
+from inkd.cli.tablets.watching import only_tablet, until_stopped, warn_of_grabs
 from inkd_drivers.tablets.names import printable
 from inkd_drivers.tablets.opening import locate, open_tablet, why_unknown
 from inkd_drivers.tablets.tablet import PadKeys, TabletEvent, TabletInfo

@@ -1,9 +1,6 @@
 """`inkd devices`."""
 
-import json
-
-import click
-
+from inkd.cli.printing import report, say
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.discovery import Device, find_tablets
 from inkd_drivers.tablets.opening import why_closed, why_unknown
@@ -24,9 +21,9 @@ def problems_of(tablet: Device) -> list[str]:
 def list_tablets(as_json: bool) -> None:
     tablets = find_tablets()
     if not tablets:
-        click.echo(f"inkd: {why_none()}", err=True)
+        say(why_none())
     for tablet in tablets:
-        click.echo(json.dumps(_facts(tablet)) if as_json else _description(tablet))
+        report(_facts(tablet), _description(tablet), as_json)
 
 
 def _facts(tablet: Device) -> dict[str, object]:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from inkd.cli.tablets.watching import only_tablet, say, until_stopped, warn_of_grabs
+from inkd.cli.printing import say
+from inkd.cli.tablets.watching import only_tablet, until_stopped, warn_of_grabs
 from inkd.formats.registry import write_whole
 from inkd.formats.unpack import MAX_FILE_BYTES
 from inkd_drivers.tablets.capture import Capture, why_not_recorded
@@ -27,7 +28,7 @@ def record_tablet(spec: str | None, output: Path, seconds: float | None, force: 
     is_gzipped = output.suffix.lower() == ".gz"
     kind = _KINDS.get(Path(output.stem if is_gzipped else output).suffix.lower())
     if kind is None:
-        raise click.BadParameter("end it in .evemu, .hid, .evemu.gz or .hid.gz", param_hint="-o")
+        raise click.BadParameter("end it in .evemu, .hid, .evemu.gz or .hid.gz", param_hint=["-o"])
     if os.path.lexists(output) and not force:
         raise InkError(f"{output} exists; choose another name, or replace it with --force")
     device, nodes = _named(spec, kind) if spec else _found(kind)

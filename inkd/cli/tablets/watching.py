@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from inkd.cli.printing import say
 from inkd.cli.tablets.listing import why_none
 from inkd.daemon.signals import call_on_signals
 from inkd_drivers.tablets.capture import is_grabbed
@@ -17,10 +18,6 @@ GRABBED = (
     "another program has grabbed the pen, and nothing else hears it; "
     "if that is inkd, switch it to pointer mode or stop it"
 )
-
-
-def say(text: str) -> None:
-    click.echo(f"inkd: {text}", err=True)
 
 
 def only_tablet() -> Device:

@@ -1,18 +1,21 @@
-"""A command's hold on a robot whose port it opens itself."""
+"""A command's hold on a robot whose port it opens itself, unless the daemon has it."""
 
 import asyncio
 import contextlib
+import os
 import signal
 from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
-from inkd.cli import robot_terminal as terminal
-from inkd.cli.robot_jog import touch_origin
+from inkd.cli.own_daemon import DaemonLink, own_daemon
+from inkd.cli.robots import terminal
+from inkd.cli.robots.jog import touch_origin
 from inkd.daemon.robot import operator_job
 from inkd.daemon.robot.operator import Operator
 from inkd.motion.job import Job
 from inkd.pipeline.plotting import Work
 from inkd.store.movers import as_mover
+from inkd_drivers.robots.opening import shown
 from inkd_protocols.errors import InkError
 
 
@@ -24,6 +27,15 @@ class Request(NamedTuple):
     outline: bool
     resume: bool
     origin: str | None
+
+
+def daemon_holding(spec: str) -> DaemonLink | None:
+    """Our own daemon, if this is its robot, under any of the port's names."""
+    if not ((daemon := own_daemon()) and (held := daemon.status().get("robot"))):
+        return None
+    ours, theirs = (each.partition(":") for each in (shown(spec), held["spec"]))
+    is_same = ours[0] == theirs[0] and os.path.realpath(ours[2]) == os.path.realpath(theirs[2])
+    return daemon if is_same else None
 
 
 @contextlib.asynccontextmanager

@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from inkd.cli.robot import daemon_holding
-from inkd.cli.robot_controls import operating
-from inkd.cli.robot_jog import KEYS, Jog, touching
-from inkd.cli.robot_terminal import (
+from inkd.cli.robots.controls import daemon_holding, operating
+from inkd.cli.robots.jog import KEYS, Jog, touching
+from inkd.cli.robots.terminal import (
     Cancelled,
     agrees,
     ask,

@@ -5,12 +5,10 @@ import contextlib
 import sys
 from typing import Any
 
-from inkd.cli import robot_terminal as terminal
-from inkd.cli.plot_daemon import ThroughDaemon
-from inkd.cli.robot import daemon_holding
-from inkd.cli.robot_controls import OwnPort
-from inkd.cli.robot_controls import Request as Request
-from inkd.cli.robot_terminal import Cancelled, say
+from inkd.cli.robots import terminal
+from inkd.cli.robots.controls import OwnPort, Request, daemon_holding
+from inkd.cli.robots.plot_daemon import ThroughDaemon
+from inkd.cli.robots.terminal import Cancelled, say
 from inkd.daemon.robot import operator_job
 from inkd.daemon.robot.operator import Operator
 from inkd.pipeline.plotting_preview import spoken

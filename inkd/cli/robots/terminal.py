@@ -13,11 +13,11 @@ from collections.abc import Awaitable, Callable, Iterator
 
 import click
 
+from inkd.cli.printing import CLEAR_LINE
 from inkd_protocols.errors import InkError
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[A-Z~]|.", re.DOTALL)
 _NAMES = {"A": "up", "B": "down", "C": "right", "D": "left", "5~": "page up", "6~": "page down"}
-_CLEAR_LINE = "\r\x1b[K"
 _GONE = "the terminal was closed"
 
 
@@ -32,7 +32,7 @@ def is_attended() -> bool:
 def say(text: str = "", *, newline: bool = True) -> None:
     """In place of a line of progress. A closed terminal must not keep the brush from lifting."""
     with contextlib.suppress(OSError):
-        click.echo(_CLEAR_LINE * sys.stderr.isatty() + text, err=True, nl=newline)
+        click.echo(CLEAR_LINE * sys.stderr.isatty() + text, err=True, nl=newline)
 
 
 async def ask(question: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkd.cli import robot_terminal as terminal
+from inkd.cli.robots import terminal
 from inkd.daemon.robot.operator import Operator
 from inkd.motion import moves
 from inkd.motion.paper import level_at

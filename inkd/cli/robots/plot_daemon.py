@@ -9,10 +9,10 @@ from typing import Any
 
 import aiohttp
 
-from inkd.cli import robot_terminal as terminal
 from inkd.cli.own_daemon import DaemonLink, NoDaemon
-from inkd.cli.robot_controls import Request
-from inkd.cli.robot_jog import touching
+from inkd.cli.robots import terminal
+from inkd.cli.robots.controls import Request
+from inkd.cli.robots.jog import touching
 from inkd.daemon.robot import operator_job
 from inkd.pipeline.plotting import Work, digest_of, planned, rows_of
 from inkd.store.calibration import Bookmark, bookmark_of, keep_bookmark

@@ -1,0 +1,1 @@
+"""`inkd plot` and `inkd robot`."""
