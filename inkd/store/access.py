@@ -14,7 +14,15 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
-from inkd.store.state import StoreError, state_folder
+from inkd.store.state import (
+    Damaged,
+    StoreError,
+    check_format,
+    damaged,
+    is_stored,
+    state_folder,
+    store_errors,
+)
 
 FORMAT = 1
 TOKEN_BYTES = 16
@@ -25,10 +33,6 @@ Role = Literal["watch", "control"]
 ROLES: tuple[Role, ...] = ("watch", "control")
 
 log = logging.getLogger(__name__)
-
-
-class DamagedFile(StoreError):
-    pass
 
 
 def _new_token() -> str:
@@ -61,14 +65,14 @@ def kept_tokens(server: str) -> Tokens:
         return tokens
     values = [str(stored.get(role)) for role in ROLES]
     if len(set(values)) < len(ROLES) or not all(re.fullmatch("[0-9a-f]{32,}", v) for v in values):
-        raise _damage(path)
+        raise damaged(path)
     return Tokens(*values)
 
 
 def renew_tokens(server: str, roles: Collection[Role]) -> Tokens:
     try:
         tokens = replace(kept_tokens(server), **{role: _new_token() for role in roles})
-    except DamagedFile:
+    except Damaged:
         tokens = Tokens()
     _write(state_folder() / f"{server}-tokens.json", asdict(tokens))
     return tokens
@@ -83,25 +87,28 @@ def known_at(server: str, whereabouts: Whereabouts) -> Iterator[None]:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(_lock(path).acquire(LOCK_S))
             path.unlink(missing_ok=True)
-            _write(path, asdict(whereabouts))
+            tell_whereabouts(server, whereabouts)
             stack.callback(_remove, path)
         except (OSError, StoreError) as error:
             log.warning("Commands will need --port to find this %s: %s", server, error)
         yield
 
 
+def tell_whereabouts(server: str, whereabouts: Whereabouts) -> None:
+    """From within `known_at`."""
+    _write(state_folder() / f"{server}-address.json", asdict(whereabouts))
+
+
 def whereabouts_of(server: str) -> Whereabouts | None:
     """None unless it runs: after a crash the port may be another program's, and gets no token."""
     path = state_folder() / f"{server}-address.json"
+    if not is_stored(path):
+        return None
+    with store_errors(path), suppress(Timeout), _lock(path).acquire(0):
+        return None
     if (stored := _read(path)) is None:
         return None
-    try:
-        with _lock(path).acquire(0):
-            return None
-    except Timeout:
-        return Whereabouts(stored["address"], stored["shared_at"], stored["fingerprint"])
-    except OSError as error:
-        raise StoreError(f"{error.filename}: {error.strerror}") from error
+    return Whereabouts(stored["address"], stored["shared_at"], stored["fingerprint"])
 
 
 def _lock(path: Path) -> FileLock:
@@ -113,30 +120,23 @@ def _remove(path: Path) -> None:
         path.unlink()
 
 
-def _damage(path: Path) -> DamagedFile:
-    return DamagedFile(f"{path} is damaged; remove it, and a new one is made")
-
-
 def _read(path: Path) -> dict[str, Any] | None:
-    try:
-        stored: dict[str, Any] = json.loads(path.read_bytes())
-        is_newer = stored["format"] > FORMAT
-    except (FileNotFoundError, NotADirectoryError):
+    if not is_stored(path):
         return None
-    except OSError as error:
-        raise StoreError(f"{path}: {error.strerror}") from error
+    with store_errors(path):
+        text = path.read_bytes()
+    try:
+        stored: dict[str, Any] = json.loads(text)
+        found = int(stored["format"])
     except (ValueError, TypeError, KeyError):
-        raise _damage(path) from None
-    if is_newer:
-        raise StoreError(
-            f"{path} has format {stored['format']}, and this inkd knows {FORMAT}: upgrade inkd"
-        )
+        raise damaged(path) from None
+    check_format(path, found, FORMAT)
     return stored
 
 
 def _write(path: Path, values: dict[str, Any]) -> None:
     """Whole or not at all, and private from its first byte."""
-    try:
+    with store_errors(path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
         try:
@@ -147,5 +147,7 @@ def _write(path: Path, values: dict[str, Any]) -> None:
             Path(draft).replace(path)
         finally:
             _remove(Path(draft))
-    except OSError as error:
-        raise StoreError(f"{path}: {error.strerror}") from error
+    # Or a power cut could bring back a token that was replaced. Windows cannot open a folder.
+    with suppress(OSError), ExitStack() as stack:
+        stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+        os.fsync(folder)

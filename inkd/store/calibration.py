@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from inkd.store.state import Damaged, open_database, state_folder
+from inkd.store.state import damaged, open_database, state_folder, stored_rows
 from inkd_protocols.errors import InkError
 
 FORMAT = 1
@@ -58,14 +58,12 @@ def keep_bookmark(kind: str, bookmark: Bookmark | None) -> None:
 
 
 def _read(table: str, kind: str, shape: type[Kept]) -> Kept | None:
-    if not (path := calibration_path()).exists():
-        return None
-    with open_database(path, FORMAT, _TABLES) as database:
-        row = database.execute(f"SELECT fields FROM {table} WHERE robot = ?", (kind,)).fetchone()
+    query = f"SELECT fields FROM {table} WHERE robot = ?"
+    rows = stored_rows(calibration_path(), FORMAT, _TABLES, query, (kind,))
     try:
-        return msgspec.json.decode(row[0], type=shape) if row else None
+        return msgspec.json.decode(rows[0][0], type=shape) if rows else None
     except msgspec.DecodeError:
-        raise Damaged(f"{path} is damaged; move it away to start afresh") from None
+        raise damaged(calibration_path()) from None
 
 
 def _write(table: str, kind: str, kept: object) -> None:

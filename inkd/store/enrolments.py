@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from inkd.glyphs.form import SIZE_PX, Glyph
 from inkd.store.names import name_key, tidy_name
 from inkd.store.state import (
-    Damaged,
     StoreError,
+    damaged,
     open_database,
     state_folder,
     stored_rows,
@@ -146,7 +146,7 @@ class Enrolments:
                 for name, (kind, shape, values) in msgpack.unpackb(zlib.decompress(data)).items()
             }
         except zlib.error:
-            raise Damaged(f"{self.path} is damaged; move it away to start afresh") from None
+            raise damaged(self.path) from None
 
 
 def _packed(arrays: Arrays) -> bytes:

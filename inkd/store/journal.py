@@ -142,7 +142,7 @@ class Journal:
                 for strokes in (batch.written, batch.revised, batch.pieces)
             )
             self._each(
-                """INSERT INTO pages VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+                """INSERT INTO pages VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
                 SET width = max(width, excluded.width), height = max(height, excluded.height)""",
                 [page for page in batch.pages if page[0] not in gone],
             )

@@ -17,7 +17,7 @@ import orjson
 
 from inkd.glyphs.form import SIZE_PX, Glyph
 from inkd.store.state import (
-    Damaged,
+    damaged,
     open_database,
     state_folder,
     stored_rows,
@@ -158,7 +158,7 @@ class Library:
                 for id_, pixels in rows
             }
         except zlib.error:
-            raise Damaged(f"{self.path} is damaged; move it away to start afresh") from None
+            raise damaged(self.path) from None
 
     def descriptions(self, method: Method, maker: str, after: int) -> dict[int, bytes | None]:
         """Of the entries newer than `after`, in order. None where `maker` has yet to make it."""

@@ -65,11 +65,9 @@ def open_database(
     with store_errors(path):
         _make_privately(path)
         with closing(sqlite3.connect(path, timeout=busy_s, isolation_level=None)) as database:
-            if (found := _version(database)) > version:
-                raise TooNew(
-                    f"{path} has format {found}, and this inkd knows {version}: upgrade inkd"
-                )
-            for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = FULL"):
+            check_format(path, found := _version(database), version)
+            # With FULL, a power cut can bring a rollback journal back, and undo the last change.
+            for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = EXTRA"):
                 database.execute(f"PRAGMA {pragma}")
             # Or VACUUM would copy the data to the system's temporary folder.
             database.execute("PRAGMA temp_store = MEMORY")
@@ -78,15 +76,33 @@ def open_database(
             yield database
 
 
+def is_stored(path: Path) -> bool:
+    with store_errors(path):
+        return path.exists()
+
+
 def stored_rows(
-    path: Path, version: int, tables: Sequence[str], query: str, values: Sequence[object]
+    path: Path,
+    version: int,
+    tables: Sequence[str],
+    query: str,
+    values: Sequence[object],
+    busy_s: float = BUSY_S,
 ) -> list[Any]:
     """A missing database has none, and is not made."""
-    with store_errors(path):
-        if not path.exists():
-            return []
-    with open_database(path, version, tables) as database:
+    if not is_stored(path):
+        return []
+    with open_database(path, version, tables, busy_s) as database:
         return database.execute(query, values).fetchall()
+
+
+def check_format(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise TooNew(f"{path} has format {found}, and this inkd knows {known}: upgrade inkd")
+
+
+def damaged(path: Path, cause: object = "unreadable contents") -> Damaged:
+    return Damaged(f"{path} is damaged ({cause}); move it away to start afresh")
 
 
 @contextmanager
@@ -103,8 +119,7 @@ def store_errors(path: Path) -> Iterator[None]:
         # Our statements are fixed, so a plain error means that tables or text are garbled.
         if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
             raise StoreError(f"{path}: {error}") from error
-        cause = error if code != sqlite3.SQLITE_ERROR else "unreadable contents"
-        raise Damaged(f"{path} is damaged ({cause}); move it away to start afresh") from error
+        raise (damaged(path) if code == sqlite3.SQLITE_ERROR else damaged(path, error)) from error
 
 
 @contextmanager

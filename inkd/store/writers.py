@@ -11,7 +11,15 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from inkd.store.names import name_key, tidy_name
-from inkd.store.state import BUSY_S, StoreError, open_database, state_folder, transaction
+from inkd.store.state import (
+    BUSY_S,
+    StoreError,
+    is_stored,
+    open_database,
+    state_folder,
+    stored_rows,
+    transaction,
+)
 from inkd.store.stored_word import StoredWord
 from inkd_protocols.errors import InkError
 
@@ -111,7 +119,7 @@ class Writers:
 
     def erase(self, stroke_ids: Collection[str], scrub: bool = False) -> None:
         """Removes the words that these strokes belong to, whoever wrote them."""
-        if stroke_ids and self._exists():
+        if stroke_ids and is_stored(self.path):
             with self._open() as database:
                 with transaction(database):
                     database.executemany(
@@ -130,17 +138,8 @@ class Writers:
     def _open(self) -> AbstractContextManager[sqlite3.Connection]:
         return open_database(self.path, FORMAT_VERSION, _TABLES, self._busy_s)
 
-    def _exists(self) -> bool:
-        try:
-            return self.path.exists()
-        except OSError as error:
-            raise StoreError(f"{self.path}: {error.strerror}") from error
-
     def _rows(self, query: str, *values: object) -> list[Any]:
-        if not self._exists():
-            return []
-        with self._open() as database:
-            return database.execute(query, values).fetchall()
+        return stored_rows(self.path, FORMAT_VERSION, _TABLES, query, values, self._busy_s)
 
 
 def _enter(database: sqlite3.Connection, name: str) -> int:
