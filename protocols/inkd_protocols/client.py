@@ -21,7 +21,7 @@ from yarl import URL
 
 from inkd_protocols.commands import CommandError
 from inkd_protocols.encoding import Encoding, decode, encode, pack_rows
-from inkd_protocols.ink import SAMPLE_COLUMNS
+from inkd_protocols.ink import SAMPLE_COLUMNS, T
 from inkd_protocols.messages import Message
 from inkd_protocols.replica import PageReplica
 
@@ -84,7 +84,8 @@ class Client:
     async def plot(self, strokes: Sequence[ArrayLike], **fields: Any) -> None:
         """Gives the armed robot a job: for each stroke, rows of seven columns."""
         arrays = [np.asarray(stroke) for stroke in strokes]
-        rows = np.concatenate(arrays)
+        rows = np.concatenate(arrays, dtype=float)
+        rows[:, T] -= rows[0, T]  # float32 could not hold a Unix time
         for first in range(0, len(rows), _ROWS_PER_COMMAND):
             points = pack_rows(rows[first : first + _ROWS_PER_COMMAND])
             await self.command("robot", action="load", start=first, points=points)

@@ -1,11 +1,13 @@
 """Commands from clients: reading them, and checking each field before anything is changed."""
 
+import math
 import reprlib
 import struct
 from typing import Any, NamedTuple, TypeVar
 
 from inkd_protocols.encoding import load_map
 from inkd_protocols.ink import MAX_COORDINATE_MM, SAMPLE_COLUMNS, InkError, Sample, Tool, is_usable
+from inkd_protocols.messages import Message
 
 MAX_COMMAND_BYTES = 1 << 20
 MAX_NAME_LENGTH = 64
@@ -41,12 +43,20 @@ def read_command(payload: bytes | str) -> Command:
         command = load_map(payload)
     except ValueError as error:
         raise CommandError("malformed", f"not a map in JSON or msgpack: {error}") from None
-    reply_to = command.get("id")
-    if reply_to is not None and not (
-        type(reply_to) in (str, int, float) and len(str(reply_to)) <= MAX_NAME_LENGTH
-    ):
+    reply_to: Any = command.get("id")
+    is_number = type(reply_to) in (int, float) and math.isfinite(reply_to)
+    is_name = isinstance(reply_to, str) and len(reply_to) <= MAX_NAME_LENGTH
+    if not (reply_to is None or is_number or is_name):
         raise CommandError("invalid", "id must be a number or a short string")
     return command
+
+
+def answer(reply_to: object, error: InkError | None = None) -> Message:
+    """To the command with this id."""
+    if error is None:
+        return {"type": "ok", "id": reply_to}
+    code = error.code if isinstance(error, CommandError) else "invalid"
+    return {"type": "error", "id": reply_to, "code": code, "message": str(error)}
 
 
 def field(command: Command, name: str, kind: type[Value], default: Value | None = None) -> Value:

@@ -2,7 +2,8 @@
 
 import base64
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import starmap
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ import numpy as np
 import orjson
 from numpy.typing import ArrayLike, NDArray
 
-from inkd_protocols.ink import POINT_COLUMNS
+from inkd_protocols.ink import POINT_COLUMNS, InkError
 from inkd_protocols.messages import Message
 
 Encoding = Literal["msgpack", "json"]
@@ -52,18 +53,39 @@ def load_map(payload: bytes | str) -> dict[str, Any]:
 
 
 def decode(payload: bytes | str) -> dict[str, Any]:
-    """A message from the daemon, the same whichever encoding it came in."""
-    message = load_map(payload)
-    for name in ROW_FIELDS:
-        if (rows := message.get(name)) is not None:
-            message[name] = unpack_rows(rows if isinstance(rows, bytes) else pack_rows(rows))
-    if isinstance(message.get("data"), str):
-        message["data"] = base64.b64decode(message["data"])
-    pictured = {"matches": "matches", "restyle": "styles"}.get(str(message.get("type")))
-    for each in message[pictured] if pictured else ():
-        if isinstance(each["image"], str):
-            each["image"] = base64.b64decode(each["image"])
+    """A message from the daemon, the same whichever encoding it came in. Raises InkError."""
+    with readable():
+        message = load_map(payload)
+        for name in ROW_FIELDS:
+            if name in message:
+                message[name] = unpack_rows(packed_rows(message[name]))
+        if isinstance(message.get("data"), str):
+            message["data"] = base64.b64decode(message["data"])
+        pictured = {"matches": "matches", "restyle": "styles"}.get(str(message.get("type")))
+        for each in message[pictured] if pictured else ():
+            if isinstance(each["image"], str):
+                each["image"] = base64.b64decode(each["image"])
     return message
+
+
+def packed_rows(rows: Any) -> bytes:
+    """A field of rows from either encoding. Call it within `readable`."""
+    if isinstance(rows, bytes):
+        return rows
+    with np.errstate(over="ignore"):
+        array = np.asarray(rows, dtype="<f4")
+    if array.size and array.shape[1:] != (POINT_COLUMNS,):
+        raise ValueError(f"rows have {POINT_COLUMNS} columns")
+    return array.tobytes()
+
+
+@contextmanager
+def readable() -> Iterator[None]:
+    """For reading fields that anyone on a broker may have written."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise InkError(f"not one of inkd's messages: {error!r:.200}") from None
 
 
 def _as_base64(packed: bytes) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inkd_protocols.encoding import readable
 from inkd_protocols.messages import Message
 
 FRAMES_PER_S = 60
@@ -27,6 +28,7 @@ class Particles(NamedTuple):
     stage: NDArray[np.uint8]  # FORMED, MOVING or DYING
 
 
+@readable()
 def unpack_particles(frame: Message) -> Particles:
     packed = np.frombuffer(frame["data"], LAYOUT)
     heading, look = packed["heading"], packed["look"]

@@ -14,6 +14,13 @@ def styles_after(styles: Iterable[Message], message: Message) -> list[Message]:
     return [style for style in styles if strokes.isdisjoint(style["strokes"])] + new
 
 
+def _is_revision(change: object) -> bool:
+    match change:
+        case {"stroke": str(), "revision": int()}:
+            return True
+    return False
+
+
 class PageReplica:
     def __init__(self) -> None:
         self.page: Message | None = None
@@ -29,26 +36,30 @@ class PageReplica:
         return sorted(self._strokes.values(), key=lambda stroke: stroke["order"])
 
     def apply(self, message: Message) -> None:
-        match message["type"]:
-            case "hello":
+        """Ignores what lacks the fields of its type, as a command on the same broker does."""
+        match message:
+            case {"type": "hello", "page": {"id": str()}}:
                 self.page, self.synced = message["page"], False
                 self._strokes, self._revisions = {}, {}
                 self.styles, self.verdict = [], None
-            case "synced":
+            case {"type": "synced"}:
                 self.synced = True
-            case "stroke" if self._is_shown(message) and self._supersedes(message):
-                self._strokes[message["stroke"]] = message
-            case "erase" if self._is_shown(message):
-                for erased in filter(self._supersedes, message["strokes"]):
+            case {"page": page} if self.page is None or page == self.page["id"]:
+                self._change(message)
+
+    def _change(self, message: Message) -> None:
+        match message:
+            case {"type": "stroke", "order": int()} if _is_revision(message):
+                if self._supersedes(message):
+                    self._strokes[message["stroke"]] = message
+            case {"type": "erase", "strokes": [*strokes]} if all(map(_is_revision, strokes)):
+                for erased in filter(self._supersedes, strokes):
                     self._strokes.pop(erased["stroke"], None)
                 self.styles = styles_after(self.styles, message)
-            case "style" if self._is_shown(message):
+            case {"type": "style", "strokes": [*ids]} if all(isinstance(s, str) for s in ids):
                 self.styles = styles_after(self.styles, message)
-            case "verdict" if self._is_shown(message):
+            case {"type": "verdict"}:
                 self.verdict = message
-
-    def _is_shown(self, message: Message) -> bool:
-        return self.page is None or message["page"] == self.page["id"]
 
     def _supersedes(self, change: Message) -> bool:
         if change["revision"] <= self._revisions.get(change["stroke"], -1):

@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from inkd_protocols.commands import pen_samples
 from inkd_protocols.encoding import decode, encode, pack_points, pack_rows
+from inkd_protocols.errors import InkError
 
 ROWS = arrays(
     np.float32, st.tuples(st.integers(0, 5), st.just(7)), elements=st.floats(-1e5, 1e5, width=32)
@@ -21,6 +22,15 @@ def test_rows_survive_exactly(encoding, rows):
     np.testing.assert_array_equal(message["points"], rows, strict=True)
     np.testing.assert_array_equal(message["tail"], rows, strict=True)
     assert message["data"] == b"\0\xff"
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [b"", b"\xc1", b"[]", '{"points": {}}', '{"type": "matches"}', f'{{"raw": {[[0] * 6] * 7}}}'],
+)
+def test_what_is_no_message_is_an_ink_error(payload):
+    with pytest.raises(InkError, match="not one of inkd's messages"):
+        decode(payload)
 
 
 def test_a_pen_may_send_lists_or_packed_rows():

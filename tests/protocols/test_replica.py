@@ -39,5 +39,6 @@ def test_a_snapshot_replaces_the_page():
     assert shown_after(*before, hello("p"), stroke("b")) == [("b", 1)]
 
 
-def test_other_pages_and_unknown_types_are_ignored():
-    assert shown_after(hello("p"), stroke("a", page="q"), {"type": "weather"}) == []
+def test_other_pages_unknown_types_and_commands_are_ignored():
+    others = [{"type": "weather"}, {"type": "erase", "strokes": ["b"]}, {"type": "hello"}, {}]
+    assert shown_after(hello("p"), stroke("a", page="q"), stroke("b"), *others) == [("b", 1)]

@@ -1,12 +1,13 @@
 """Reads a broker's payloads, which anyone may have published, into messages fit for a browser."""
 
+import contextlib
 import re
 from typing import Any
 
 import numpy as np
 
-from inkd_protocols.encoding import load_map, pack_rows, unpack_rows
-from inkd_protocols.ink import MAX_COORDINATE_MM, POINT_COLUMNS, WIDTH, T
+from inkd_protocols.encoding import load_map, packed_rows, readable, unpack_rows
+from inkd_protocols.ink import MAX_COORDINATE_MM, POINT_COLUMNS, WIDTH, InkError, T
 from inkd_protocols.messages import Message
 
 KINDS = ("hello", "synced", "ink", "stroke", "erase", "status")
@@ -21,12 +22,11 @@ _LARGEST[T], _LARGEST[WIDTH] = 1e12, 1000
 
 def read_message(kind: str, payload: bytes) -> Message | None:
     """Only the fields that the wall uses. None if any of them is missing or out of range."""
-    try:
+    with contextlib.suppress(InkError), readable():
         fields = load_map(payload)
         envelope = {"type": kind, "run": _id(fields["run"]), "seq": _count(fields["seq"])}
         return envelope | _body(kind, fields)
-    except (ValueError, TypeError, KeyError, OverflowError):
-        return None
+    return None
 
 
 def _body(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -69,11 +69,7 @@ def _heading(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _rows(rows: Any) -> bytes:
-    if not isinstance(rows, bytes):
-        _require(all(len(row) == POINT_COLUMNS for row in rows))
-        with np.errstate(over="ignore"):
-            rows = pack_rows([float(value) for row in rows for value in row])
-    unpacked = unpack_rows(rows)
+    unpacked = unpack_rows(rows := packed_rows(rows))
     _require(len(unpacked) <= MAX_ROWS and bool((abs(unpacked) <= _LARGEST).all()))
     return bytes(rows)
 
