@@ -8,7 +8,7 @@ from yarl import URL
 
 from inkd.daemon.tls import load_identity
 from inkd_protocols.encoding import Encoding
-from inkd_protocols.ink import InkError
+from inkd_protocols.errors import InkError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 
@@ -24,7 +24,7 @@ class Broker:
     obey_commands: bool
 
     def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 def parse_broker(
@@ -48,6 +48,9 @@ def parse_broker(
     except ValueError:
         raise refusal from None
     if url.scheme not in _PORTS or not host or url.path_qs not in ("", "/") or url.fragment:
+        raise refusal
+    # paho sends no password without a user.
+    if port == 0 or (url.password and not url.user) or " " in host or not host.isprintable():
         raise refusal
     port = port or _PORTS[url.scheme]
     if url.scheme == "mqtt" and (ca or certificate or key):

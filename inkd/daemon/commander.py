@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.pen_clock import PenClock
 from inkd.daemon.questions import QUESTIONS, Ask
-from inkd.pipeline.settings import check_known
+from inkd.known import check_known
 from inkd.pipeline.station import Station
 from inkd_protocols.commands import (
     Command,
     CommandError,
+    answer,
     field,
     pen_fields,
     pen_samples,
@@ -34,7 +35,6 @@ class Commander:
         questions: Mapping[str, Ask] | None = None,
         robot: Callable[[Command], None] | None = None,
     ) -> None:
-        self._robot = robot
         self._questions = questions
         self._name = name
         self._station = station
@@ -55,23 +55,20 @@ class Commander:
             "set": self._set,
             "sync": lambda _: outbox.resync(),
             "polish": lambda _: station.polish(),
-            "robot": _no_robot,
         }
+        # They answer later, and have their own rules for an exhibit.
+        self._deferred = {"robot": robot or self._no_robot, **dict.fromkeys(QUESTIONS, self._ask)}
 
     async def obey(self, payload: bytes | str) -> None:
         reply_to = None
         try:
             command = read_command(payload)
             reply_to, kind = command.get("id"), field(command, "type", str)
-            check_known(kind, [*self._actions, "pen", *QUESTIONS], "command")
-            if kind in QUESTIONS:  # they change nothing, so an exhibit allows them too
-                self._ask(command)
+            check_known(kind, [*self._actions, "pen", *self._deferred], "command")
+            if kind in self._deferred:
+                self._deferred[kind](command)
                 return
-            if kind == "robot" and self._robot:  # it has its own rules, and answers later
-                self._robot(command)
-                return
-            if not self._station.allows(kind):
-                raise CommandError("forbidden", f"this is an exhibit, which refuses {kind}")
+            self._check_allowed(kind)
             if kind == "pen":
                 await self._pen(command)
             else:
@@ -79,17 +76,22 @@ class Commander:
                 if kind.endswith("_page"):
                     await self._until_page_is_read()
         except InkError as error:
-            code = error.code if isinstance(error, CommandError) else "invalid"
-            self._outbox.reply(
-                {"type": "error", "id": reply_to, "code": code, "message": str(error)}
-            )
+            self._outbox.reply(answer(reply_to, error))
         else:
             if reply_to is not None:
-                self._outbox.reply({"type": "ok", "id": reply_to})
+                self._outbox.reply(answer(reply_to))
 
     def close(self) -> None:
         for name in list(self._clocks):
             self._retire(name)
+
+    def _check_allowed(self, kind: str) -> None:
+        if not self._station.allows(kind):
+            raise CommandError("forbidden", f"this is an exhibit, which refuses {kind}")
+
+    def _no_robot(self, _: Command) -> None:
+        self._check_allowed("robot")
+        raise CommandError("unsupported", "this inkd has no robot: start it with --robot")
 
     async def _until_page_is_read(self) -> None:
         """So that the client's next stroke lands on the page that it asked for."""
@@ -153,7 +155,3 @@ class Commander:
 
     def _set(self, command: Command) -> None:
         self._station.configure(self._station.settings.changed(field(command, "settings", dict)))
-
-
-def _no_robot(_: Command) -> None:
-    raise CommandError("unsupported", "this inkd has no robot: start it with --robot")

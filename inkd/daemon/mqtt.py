@@ -7,27 +7,28 @@ import math
 from itertools import islice
 
 import aiomqtt
-from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from inkd.daemon.broker import Broker
-from inkd.daemon.commander import Commander
 from inkd.daemon.hub import Hub, Stamper
-from inkd.daemon.mqtt_client import GOODBYE_S, Connector, raise_lost_cancellation
+from inkd.daemon.mqtt_client import (
+    GOODBYE_S,
+    Connector,
+    inbox,
+    raise_lost_cancellation,
+    raise_when_lost,
+)
+from inkd.daemon.mqtt_listener import Listener
+from inkd.daemon.mqtt_thinning import Thinning
 from inkd.daemon.outbox import Outbox
-from inkd.daemon.robot.mqtt_commands import MqttCommands
 from inkd.daemon.robot.process import RobotProcess
-from inkd.daemon.robot.relay import Relay
 from inkd.daemon.status import OFFLINE
 from inkd.daemon.unconfirmed import Unconfirmed
 from inkd.pipeline.station import Station
 from inkd_protocols.messages import DEFAULT_TOPICS, TOPICS, Message
 
 FRAME_S = 1 / 60
-SYNC_INTERVAL_S = 1.0
-MAX_INCOMING = 1024
 # Awaiting each acknowledgement in turn would allow one stroke per round trip to the broker.
 IN_FLIGHT = 8
-_ALWAYS_READ = ("sync", "robot/beat", "robot/stop")
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,8 @@ class MqttLink:
         self._prefix = f"inkd/{hub.station}/"
         self._stamper = Stamper(hub, broker.encoding)
         self._wet_ready, self._dry_ready = asyncio.Event(), asyncio.Event()
-        self._sync_wanted = asyncio.Event()
+        self._listener: Listener | None = None
+        self._thinning = Thinning()
         self._unconfirmed = Unconfirmed()
         hub.listeners.append(self._unconfirmed.put)
         hub.on_wipe.append(self._unconfirmed.clear)
@@ -63,64 +65,61 @@ class MqttLink:
 
     async def run(self) -> None:
         await self._connector.run(
-            self._stay_connected,
+            self._serve,
             # With one id for the whole run, the broker replaces a half-dead connection at once,
             # and its will cannot follow the new connection's status.
             identifier=f"inkd{self._hub.run}",
             # Before version 5, a subscriber is not told that a live message is a retained one.
             protocol=aiomqtt.ProtocolVersion.V5 if self._broker.obey_commands else None,
             will=aiomqtt.Will(self._prefix + "status", self._stamper.encode(OFFLINE), 1, True),
-            max_queued_incoming_messages=MAX_INCOMING,
+            queue_type=inbox(self._hear),
         )
 
     def _wake(self) -> None:
         self._wet_ready.set()
         self._dry_ready.set()
 
-    async def _stay_connected(self, client: aiomqtt.Client) -> None:
-        try:
-            await client.subscribe([(self._prefix + topic, 0) for topic in _ALWAYS_READ])
-            if self._broker.obey_commands:
-                options = SubscribeOptions(
-                    qos=1,
-                    retainAsPublished=True,
-                    retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND,
-                )
-                await client.subscribe(self._prefix + "command", options=options)
-            raise_lost_cancellation()
-            log.info("Publishing to MQTT broker %s under %s", self._broker, self._prefix)
-            await self._serve(client)
-        finally:
-            # A clean disconnection follows, and then the broker sends no will.
-            with contextlib.suppress(aiomqtt.MqttError):
-                await self._publish(client, OFFLINE, 1, GOODBYE_S)
+    def _hear(self, message: aiomqtt.Message) -> None:
+        if self._listener:
+            self._listener.hear(message)
 
     async def _serve(self, client: aiomqtt.Client) -> None:
         """Each connection begins with a snapshot. What that leaves unconfirmed comes after it."""
         outbox = Outbox(self._topics, self._station.snapshot, self._wake, "mqtt")
-        self._unconfirmed.report_losses(self._station.notebook.current.id)
-        self._is_sending_dry = self._is_sending_frame = False
+        listener = Listener(self._broker, self._station, self._hub, outbox, self._robot)
+        self._listener, self._is_sending_dry, self._is_sending_frame = listener, False, False
         self._hub.subscribe(outbox)
-        self._hub.state_changed()
         try:
+            await listener.subscribe(client)
+            log.info("Publishing to MQTT broker %s under %s", self._broker, self._prefix)
+            self._unconfirmed.report_losses(self._station.notebook.current.id)
+            self._hub.state_changed()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._publish_wet(client, outbox, tasks))
                 tasks.create_task(self._publish_dry(client, outbox))
-                relay = Relay(self._station, self._hub)
-                tasks.create_task(relay.run(client))
-                tasks.create_task(self._listen(client, outbox, relay))
-                tasks.create_task(self._answer_syncs(outbox))
+                tasks.create_task(listener.run(client))
+                tasks.create_task(raise_when_lost(client))
+        except* aiomqtt.MqttError:
+            self._thinning.note_lost_connection()
+            raise
         finally:
+            self._listener = None
             self._hub.unsubscribe(outbox)
+            # A clean disconnection follows, and then the broker sends no will.
+            with contextlib.suppress(aiomqtt.MqttError):
+                await self._publish(client, OFFLINE, 1, GOODBYE_S)
 
     async def _publish(
         self, client: aiomqtt.Client, message: Message, qos: int, timeout_s: float = math.inf
     ) -> None:
         """With no timeout by default: the keepalive is what notices a frozen broker."""
         kind = message["type"]
-        payload = self._stamper.encode(message)
+        payload = self._stamper.encode(self._thinning.to_send(message))
         await client.publish(self._prefix + kind, payload, qos, kind == "status", timeout=timeout_s)
         self._unconfirmed.confirm(message)
+        self._thinning.confirm(message)
+        if kind == "status" and self._listener:
+            self._listener.status_accepted.set()
 
     async def _publish_wet(
         self, client: aiomqtt.Client, outbox: Outbox, tasks: asyncio.TaskGroup
@@ -160,34 +159,3 @@ class MqttLink:
     def _next_batch(self, outbox: Outbox) -> list[Message]:
         batch = list(islice(iter(outbox.take_dry, None), IN_FLIGHT))
         return batch or self._unconfirmed.oldest(IN_FLIGHT, self._station.notebook.numbers)
-
-    async def _listen(self, client: aiomqtt.Client, outbox: Outbox, relay: Relay) -> None:
-        """Also the only way for an idle publisher to hear that the broker has gone."""
-        is_exhibit = self._station.exhibit is not None
-        robot = MqttCommands(self._robot, outbox, is_exhibit) if self._robot else None
-        commander = Commander("mqtt", self._station, outbox, robot=robot.obey if robot else None)
-        try:
-            async for message in client.messages:
-                match message.topic.value.removeprefix(self._prefix), bool(message.retain):
-                    case "sync", False:
-                        self._sync_wanted.set()
-                    case "command", False:
-                        await commander.obey(message.payload)
-                    case "command", True if robot:
-                        robot.note_retained(message.payload)
-                    case "robot/beat", False:
-                        relay.hear_beat(message.payload)
-                    case "robot/stop", _ if self._robot:
-                        self._robot.ask("stop", reason="stopped over MQTT")
-        finally:
-            commander.close()
-            if robot:
-                robot.close()
-
-    async def _answer_syncs(self, outbox: Outbox) -> None:
-        while await self._sync_wanted.wait():
-            self._sync_wanted.clear()
-            outbox.resync()
-            # A status follows, by which a subscriber can tell whether it has everything.
-            self._hub.state_changed()
-            await asyncio.sleep(SYNC_INTERVAL_S)

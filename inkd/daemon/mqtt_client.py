@@ -4,11 +4,12 @@ import asyncio
 import logging
 import random
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
 import aiomqtt
+from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from inkd.daemon.broker import Broker
 
@@ -18,6 +19,7 @@ LONGEST_RETRY_S = 10.0
 STEADY_S = 5.0
 KEEPALIVE_S = 15
 GOODBYE_S = 1.0
+_FIRST_REFUSAL_CODE = 0x80
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ class Connector:
     async def run(self, serve: Callable[[aiomqtt.Client], Awaitable[None]], **options: Any) -> None:
         """Calls `serve` with each connection. `options` are for `aiomqtt.Client`."""
         loop = asyncio.get_running_loop()
-        retry_s, told = FIRST_RETRY_S, False
+        retry_s, told = FIRST_RETRY_S, ""
         while True:
             tried_at = loop.time()
             try:
@@ -41,11 +43,12 @@ class Connector:
                     await asyncio.ensure_future(serve(client))
             except* aiomqtt.MqttError as errors:
                 raise_lost_cancellation()
-                if self.connected or not told:
-                    log.warning("MQTT broker %s: %s; retrying", self._broker, _first(errors))
+                # At boot there may be no network, then a wrong clock, and only then the real fault.
+                if (reason := _reason(errors)) != told or self.connected:
+                    log.warning("MQTT broker %s: %s; retrying", self._broker, reason)
                 if self.connected and loop.time() - tried_at > STEADY_S:
                     retry_s = FIRST_RETRY_S
-                self.connected, told = False, True
+                self.connected, told = False, reason
                 self._state_changed()
             # Spread out, so that a room of stations does not return all at once.
             await asyncio.sleep(retry_s * random.uniform(0.5, 1))
@@ -78,8 +81,40 @@ class Connector:
                 client.timeout = GOODBYE_S
 
 
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def _reason(error: BaseException) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return _reason(error.exceptions[0])
+    return str(error).replace("Disconnected during message iteration", "the connection was lost")
+
+
+def inbox(hear: Callable[[aiomqtt.Message], None]) -> type[asyncio.Queue[aiomqtt.Message]]:
+    """A `queue_type` that queues nothing: aiomqtt reads faster than its iterator yields.
+
+    `hear` is called outside paho, which after an exception would handle that packet for ever.
+    """
+
+    class Inbox(asyncio.Queue[aiomqtt.Message]):
+        def put_nowait(self, item: aiomqtt.Message) -> None:
+            asyncio.get_running_loop().call_soon(hear, item)
+
+    return Inbox
+
+
+async def raise_when_lost(client: aiomqtt.Client) -> None:
+    """For a client with an `inbox`. Nothing else tells an idle one that the broker has gone."""
+    await anext(client.messages)
+
+
+async def subscribe(
+    client: aiomqtt.Client, topics: Sequence[str], options: SubscribeOptions | None = None
+) -> None:
+    """At QoS 0, unless MQTT 5's `options` say otherwise. aiomqtt takes a refusal for success."""
+    requests: list[Any] = [(topic, options or 0) for topic in topics]
+    codes = await client.subscribe(requests)
+    raise_lost_cancellation()
+    for topic, code in zip(topics, codes, strict=False):
+        if not code < _FIRST_REFUSAL_CODE:
+            log.warning("The MQTT broker will not send %s: allow it in its access list", topic)
 
 
 def raise_lost_cancellation() -> None:

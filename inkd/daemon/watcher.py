@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from inkd.daemon.outbox import Outbox
 from inkd.daemon.questions import Ask
 from inkd.pipeline.station import Station
-from inkd_protocols.commands import Command, CommandError, read_command
+from inkd_protocols.commands import Command, CommandError, answer, read_command
+from inkd_protocols.errors import InkError
 from inkd_protocols.messages import Message
 
 # Anything longer is refused unread, so that a watcher cannot keep the daemon busy.
@@ -62,13 +63,12 @@ class Watcher:
                 return
             if kind != "sync":
                 raise CommandError("forbidden", "This link is only for watching.")
-        except CommandError as error:
-            refusal = {"code": error.code, "message": str(error)}
-            self._outbox.reply({"type": "error", "id": reply_to, **refusal})
+        except InkError as error:
+            self._outbox.reply(answer(reply_to, error))
             return
         self._outbox.resync()
         if reply_to is not None:
-            self._outbox.reply({"type": "ok", "id": reply_to})
+            self._outbox.reply(answer(reply_to))
 
     def close(self) -> None:
         pass

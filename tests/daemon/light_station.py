@@ -21,7 +21,7 @@ from tests.stations import Requests
 
 
 class LightStation:
-    def __init__(self, name, url, encoding="msgpack"):
+    def __init__(self, name, url, encoding="msgpack", commands=False, robot=None, **tls):
         self.name, run = name, secrets.token_hex(8)
         hub = Hub(name, run, StatusBeat(lambda: hub.publish(self._status())).changed)
         self.station = Station(
@@ -34,7 +34,12 @@ class LightStation:
             unix_time=time.time,
         )
         self.pen = self.station.add_pen("pen")
-        self.link = MqttLink(parse_broker(url, encoding, False), self.station, hub)
+        self.link = MqttLink(
+            parse_broker(url, encoding, commands, **tls), self.station, hub, robot=robot
+        )
+        self.start()
+
+    def start(self):
         self._task = asyncio.create_task(self.link.run())
 
     def write(self, samples=None):

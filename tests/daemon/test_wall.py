@@ -10,22 +10,10 @@ from playwright.async_api import async_playwright, expect
 
 from inkd.daemon.wall.subscriber import MAX_PACKET_BYTES
 from inkd_protocols.client import connect
-from tests.daemon.light_station import LightStation, WallWatcher
+from tests.daemon.light_station import WallWatcher
 from tests.daemon.viewer_tab import QUIET_CHROMIUM, until
 from tests.listening import contents, final_page, line
 from tests.programs import PATIENCE_S, eventually, require_program
-
-
-@pytest.fixture
-async def add_station(broker):
-    stations = []
-
-    def add(name, encoding="msgpack"):
-        stations.append(LightStation(name, broker.url, encoding))
-        return stations[-1]
-
-    yield add
-    await asyncio.gather(*(station.stop() for station in stations))
 
 
 @pytest.fixture
@@ -44,7 +32,7 @@ async def start_wall(start_daemon, broker):
 
 
 async def test_thirty_stations_through_a_late_start_and_a_restart(start_wall, add_station, broker):
-    stations = [add_station(f"s{n}", ["msgpack", "json"][n % 2]) for n in range(30)]
+    stations = [add_station(f"s{n}", encoding=["msgpack", "json"][n % 2]) for n in range(30)]
     first_ids = [station.write() for station in stations]
     await eventually(lambda: all(station.link.connected for station in stations))
     wall, watcher = start_wall()

@@ -11,7 +11,13 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from inkd.daemon.broker import Broker
-from inkd.daemon.mqtt_client import Connector, raise_lost_cancellation
+from inkd.daemon.mqtt_client import (
+    Connector,
+    inbox,
+    raise_lost_cancellation,
+    raise_when_lost,
+    subscribe,
+)
 from inkd.daemon.wall.checked import KINDS
 from inkd.daemon.wall.room import Room
 
@@ -25,23 +31,18 @@ log = logging.getLogger(__name__)
 
 
 async def follow_broker(broker: Broker, room: Room) -> None:
-    class Inbox(asyncio.Queue[aiomqtt.Message]):
-        """Queues nothing: aiomqtt reads faster than its iterator yields, and drops the excess."""
-
-        def put_nowait(self, item: aiomqtt.Message) -> None:
-            _, name, kind = item.topic.value.split("/")
-            if kind == "status" or not item.retain:
-                room.hear(name, kind, item.payload, time.monotonic())
+    def hear(message: aiomqtt.Message) -> None:
+        _, name, kind = message.topic.value.split("/")
+        if kind == "status" or not message.retain:
+            room.hear(name, kind, message.payload, time.monotonic())
 
     async def serve(client: aiomqtt.Client) -> None:
         # At QoS 1 a broker sends 20 at a time and queues few, and wet ink overtakes its `hello`.
-        await client.subscribe([(f"inkd/+/{kind}", 0) for kind in KINDS])
-        raise_lost_cancellation()
+        await subscribe(client, [f"inkd/+/{kind}" for kind in KINDS])
         log.info("Showing the stations on MQTT broker %s", broker)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_keep_asking(client, room))
-            # Yields nothing, and raises when the broker has gone.
-            tasks.create_task(anext(client.messages))
+            tasks.create_task(raise_when_lost(client))
 
     limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
     limits.MaximumPacketSize = MAX_PACKET_BYTES
@@ -51,7 +52,7 @@ async def follow_broker(broker: Broker, room: Room) -> None:
         identifier=f"inkdwall{secrets.token_hex(6)}",
         protocol=aiomqtt.ProtocolVersion.V5,
         properties=limits,
-        queue_type=Inbox,
+        queue_type=inbox(hear),
     )
 
 
