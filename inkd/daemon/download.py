@@ -14,6 +14,7 @@ from aiohttp import hdrs, web
 from inkd.daemon.children import kill_child, start_child
 from inkd.daemon.download_child import REFUSED
 from inkd.daemon.journal_file import as_kept
+from inkd.daemon.query import flag
 from inkd.formats.registry import ENCODERS
 from inkd.pipeline.station import Station
 from inkd.store.page import Page
@@ -28,10 +29,10 @@ class Downloads:
         self._one_at_a_time = asyncio.Lock()
 
     async def serve(self, request: web.Request) -> web.Response:
-        extension, query = f".{request.match_info['extension']}", request.query
+        extension = f".{request.match_info['extension']}"
         if extension not in ENCODERS:
             raise web.HTTPNotFound(text=f"The formats are {', '.join(ENCODERS)}.")
-        today, raw = (query.get(name, "0") != "0" for name in ("today", "raw"))
+        today, raw = flag(request, "today"), flag(request, "raw")
         if today and not self._has_journal:
             raise web.HTTPNotFound(text="The demo and an exhibit keep no pages.")
         page = self._station.notebook.current

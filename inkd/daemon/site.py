@@ -6,8 +6,8 @@ import ipaddress
 import logging
 import ssl
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import ifaddr
@@ -16,14 +16,20 @@ from yarl import URL
 
 from inkd.daemon.gate import ROLE, Gate, is_loopback
 from inkd.daemon.tls import fingerprint, load_identity
-from inkd.store.access import Tokens, Whereabouts, kept_tokens, known_at
+from inkd.store.access import Tokens, Whereabouts, kept_tokens, known_at, tell_whereabouts
 from inkd_protocols.errors import InkError
 
 RENEWAL_S = 1.0
 SHUTDOWN_S = 0.5
+# A browser opens six connections for the viewer's files, and aiohttp would keep each for an hour.
+IDLE_S = 5.0
+NETWORKS_S = 5.0
+VIEWER = Path(__file__).parent / "viewer"
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'self'",
+    # Or any web page could show /export.png, since an image is asked for with no Origin.
+    "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
@@ -61,7 +67,7 @@ def local_host(host: str) -> str:
 
 @asynccontextmanager
 async def listening(app: web.Application, site: Site, announce: Announce) -> AsyncIterator[None]:
-    """Serves `app` behind a `Gate`, which gives each request its `ROLE`."""
+    """Serves `app` and the viewer's files behind a `Gate`, which gives each request its `ROLE`."""
     tokens = None
     if site.is_shared:
         tokens = kept_tokens(site.server) if site.server else Tokens()
@@ -69,8 +75,11 @@ async def listening(app: web.Application, site: Site, announce: Announce) -> Asy
     app.middlewares.insert(0, gate.admit)
     app.on_response_prepare.append(_add_headers)
     app.router.add_get("/access", _access)
+    app.router.add_static("/viewer/", VIEWER)
     # No access log: addresses hold tokens.
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=SHUTDOWN_S)
+    runner = web.AppRunner(
+        app, access_log=None, keepalive_timeout=IDLE_S, shutdown_timeout=SHUTDOWN_S
+    )
     await runner.setup()
     async with AsyncExitStack() as stack:
         stack.push_async_callback(runner.cleanup)
@@ -79,6 +88,8 @@ async def listening(app: web.Application, site: Site, announce: Announce) -> Asy
             stack.enter_context(known_at(site.server, whereabouts))
         if site.server and tokens:
             stack.callback(asyncio.create_task(_follow_renewals(gate, site.server)).cancel)
+        if site.server and site.host in _LOCAL and not site.public_url:
+            stack.callback(asyncio.create_task(_follow_networks(site, whereabouts)).cancel)
         announce(site, whereabouts, tokens)
         yield
 
@@ -102,15 +113,17 @@ async def _listen(runner: web.AppRunner, site: Site) -> Whereabouts:
             "--host is one of this machine's addresses, or 0.0.0.0 for all"
         ) from None
 
-    def address(name: str) -> str:
-        scheme = "https" if context else "http"
-        return str(URL.build(scheme=scheme, host=name, port=runner.addresses[0][1]))
-
-    shared_at = [site.public_url] if site.public_url else []
-    if site.is_shared and not shared_at:
-        shared_at = [address(name) for name in _outward_hosts(host)]
+    scheme, port = "https" if context else "http", runner.addresses[0][1]
+    address = URL.build(scheme=scheme, host=local_host(host), port=port)
     pin = fingerprint(site.tls_cert) if site.tls_cert else None
-    return Whereabouts(address(local_host(host)), shared_at, pin)
+    return Whereabouts(str(address), _shared_at(site, address), pin)
+
+
+def _shared_at(site: Site, address: URL) -> list[str]:
+    if site.public_url:
+        return [site.public_url]
+    hosts = _outward_hosts(site.host) if site.is_shared else []
+    return [str(address.with_host(host)) for host in hosts]
 
 
 def _outward_hosts(host: str) -> list[str]:
@@ -123,6 +136,19 @@ def _outward_hosts(host: str) -> list[str]:
         if entry.is_IPv6 == (host == "::")
     ]
     return [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)] or [_LOCAL[host]]
+
+
+async def _follow_networks(site: Site, told: Whereabouts) -> None:
+    """For `inkd links`. At boot there may be no network yet, and a laptop moves between them."""
+    assert site.server is not None
+    while True:
+        await asyncio.sleep(NETWORKS_S)
+        present = replace(told, shared_at=_shared_at(site, URL(told.address)))
+        if present != told:
+            with suppress(InkError):
+                await asyncio.to_thread(tell_whereabouts, site.server, present)
+                told = present
+                log.info("Now shared at %s", told.shared_at[0])
 
 
 async def _follow_renewals(gate: Gate, server: str) -> None:

@@ -1,16 +1,14 @@
 """The daemon's routes. `gate.py` says who may use each."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from aiohttp import web
 
 from inkd.daemon.gate import PAGES, ROLE
+from inkd.daemon.site import VIEWER
 from inkd.daemon.watcher import watched_status
 from inkd.daemon.websocket import WebsocketClients
 from inkd_protocols.messages import Message
-
-VIEWER = Path(__file__).parent / "viewer"
 
 
 def make_app(clients: WebsocketClients, status: Callable[[], Message]) -> web.Application:
@@ -28,5 +26,4 @@ def make_app(clients: WebsocketClients, status: Callable[[], Message]) -> web.Ap
         app.router.add_get(page, viewer)
     app.router.add_get("/health", health)
     app.router.add_get("/ws", clients.serve)
-    app.router.add_static("/viewer/", VIEWER)
     return app

@@ -7,23 +7,22 @@ from collections.abc import Callable
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from inkd.daemon.analysis_process import AnalysisProcess
+from inkd.daemon.analysis.process import AnalysisProcess
 from inkd.daemon.commander import Commander
 from inkd.daemon.gate import ROLE
 from inkd.daemon.hub import Hub, Stamper
-from inkd.daemon.match_replays import MatchReplays
 from inkd.daemon.outbox import Outbox
+from inkd.daemon.query import flag, known
 from inkd.daemon.questions import QUESTIONS
-from inkd.daemon.restyles import Restyles
 from inkd.daemon.robot.commands import RobotCommands
 from inkd.daemon.robot.process import RobotProcess
 from inkd.daemon.sender import Sender, Turns
+from inkd.daemon.studio.replays import MatchReplays
+from inkd.daemon.studio.restyles import Restyles
 from inkd.daemon.watcher import Watcher, WatchOutbox
-from inkd.pipeline.settings import check_known
 from inkd.pipeline.station import Station
 from inkd_protocols.commands import MAX_COMMAND_BYTES, Command
 from inkd_protocols.encoding import Encoding
-from inkd_protocols.ink import InkError
 from inkd_protocols.messages import DEFAULT_TOPICS, TOPICS
 
 # Up to here an oversized command gets an `error`. Past it, aiohttp closes with code 1009.
@@ -60,10 +59,7 @@ class WebsocketClients:
         self._sockets: set[web.WebSocketResponse] = set()
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
-        try:
-            topics, encoding = _read_query(request)
-        except InkError as error:
-            raise web.HTTPBadRequest(text=str(error)) from None
+        topics, encoding, raw = read_query(request)
         socket = web.WebSocketResponse(compress=False, autoping=False, max_msg_size=MAX_FRAME_BYTES)
         await socket.prepare(request)
 
@@ -78,7 +74,7 @@ class WebsocketClients:
         else:
             outbox = WatchOutbox(topics, self._station, sender.wake)
             commander = Watcher(outbox, self._questions, self._robot_for(request, outbox))
-        stamper = Stamper(self._hub, encoding, raw=request.query.get("raw") in ("1", "true"))
+        stamper = Stamper(self._hub, encoding, raw=raw)
         writer = asyncio.create_task(sender.run(outbox, stamper.encode, outbox.take_frame))
         self._hub.subscribe(outbox)
         self._analysis.welcome(outbox)
@@ -107,15 +103,14 @@ class WebsocketClients:
             await asyncio.wait_for(asyncio.gather(*goodbyes), GOODBYE_S)
 
 
-def _read_query(request: web.Request) -> tuple[frozenset[str], Encoding]:
-    encoding = request.query.get("format", "msgpack")
-    check_known(encoding, ("msgpack", "json"), "format")
+def read_query(request: web.Request) -> tuple[frozenset[str], Encoding, bool]:
+    """The topics, the encoding, and whether raw rows are wanted."""
+    encoding = known(request.query.get("format", "msgpack"), ("msgpack", "json"), "format")
     topics = DEFAULT_TOPICS
     if "topics" in request.query:
-        topics = frozenset(filter(None, map(str.strip, request.query["topics"].split(","))))
-        for topic in topics:
-            check_known(topic, TOPICS | _ALWAYS_SENT, "topic")
-    return topics, "json" if encoding == "json" else "msgpack"
+        names = filter(None, map(str.strip, request.query["topics"].split(",")))
+        topics = frozenset(known(name, TOPICS | _ALWAYS_SENT, "topic") for name in names)
+    return topics, "json" if encoding == "json" else "msgpack", flag(request, "raw")
 
 
 async def _read(sender: Sender, commander: Commander | Watcher) -> None:

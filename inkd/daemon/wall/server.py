@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import gc
 import signal
-from pathlib import Path
 
 from aiohttp import WSMsgType, web
 
@@ -12,12 +11,11 @@ from inkd.daemon.broker import Broker
 from inkd.daemon.gate import ROLE
 from inkd.daemon.sender import Sender, Turns
 from inkd.daemon.signals import call_on_signals
-from inkd.daemon.site import Announce, Site, listening
+from inkd.daemon.site import VIEWER, Announce, Site, listening
 from inkd.daemon.wall.room import Room, Viewer
 from inkd.daemon.wall.subscriber import follow_broker
 from inkd_protocols.encoding import encode
 
-VIEWER = Path(__file__).parents[1] / "viewer"
 # A browser has nothing to say to the wall.
 MAX_FRAME_BYTES = 1024
 
@@ -25,10 +23,8 @@ MAX_FRAME_BYTES = 1024
 def make_app(room: Room) -> web.Application:
     turns = Turns()
 
-    async def page(_: web.Request) -> web.Response:
-        return web.Response(
-            body=(VIEWER / "wall/index.html").read_bytes(), content_type="text/html"
-        )
+    async def page(_: web.Request) -> web.FileResponse:
+        return web.FileResponse(VIEWER / "wall/index.html")
 
     async def health(request: web.Request) -> web.Response:
         facts = {**room.summary(), "ignored": room.ignored}
@@ -53,7 +49,6 @@ def make_app(room: Room) -> web.Application:
     app.router.add_get("/", page)
     app.router.add_get("/health", health)
     app.router.add_get("/ws", watch)
-    app.router.add_static("/viewer/", VIEWER)
     return app
 
 

@@ -6,7 +6,7 @@ import time
 import numpy as np
 from yarl import URL
 
-from inkd.daemon.web import VIEWER
+from inkd.daemon.site import VIEWER
 from inkd.pipeline.settings import Settings
 
 IDS = "all => all.map((element) => element.id)"

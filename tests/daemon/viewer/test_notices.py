@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from inkd.daemon.web import VIEWER
+from inkd.daemon.site import VIEWER
 from tests.machine import PEN, Machine
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 import inkd
-from inkd.daemon.web import VIEWER
+from inkd.daemon.site import VIEWER
 from inkd.pipeline.synthetic import write_text
 from inkd_protocols.client import connect
 from inkd_protocols.ink import Stroke
