@@ -12,9 +12,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from benchmarks.tracing import brushwork
 from inkd.brush.raster import paint
+from inkd.motion.curves import along, at
 from inkd.motion.job import plan
 from inkd.motion.layout import Layout
-from inkd.motion.line import XY, along, at
+from inkd.motion.line import XY
 from inkd.motion.marks import trace_of
 from inkd.motion.setup import Setup
 from inkd.pipeline.tracing import ink_of

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from inkd.motion.line import STEP_MM, along, ramp_mm
+from inkd.motion.curves import along
+from inkd.motion.line import STEP_MM, ramp_mm
 from inkd.motion.setup import Setup
 from inkd_drivers.robots.robot import Z
 from inkd_protocols.ink import Rows

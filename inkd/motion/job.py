@@ -41,7 +41,7 @@ class Sheet:
     @property
     def trajectory(self) -> Trajectory:
         first, *later = (piece.trajectory for piece in self.pieces)
-        return np.vstack([first, *(rows[1:] for rows in later)])
+        return np.concatenate([first, *(rows[1:] for rows in later)])
 
     @property
     def duration_s(self) -> float:
@@ -125,7 +125,7 @@ def plan(
     numbers = None if characters is None else [characters[number] for number in kept]
     sheets = placed(discs, setup.paper_mm, layout, numbers)
     scale = sheets[0].placement.scale
-    _check_length(sum(np.hypot(*np.diff(d[:, :2], axis=0).T).sum() for d in discs) * scale, setup)
+    _check_length(sum(np.hypot(*(d[1:, :2] - d[:-1, :2]).T).sum() for d in discs) * scale, setup)
     widths, remarks = for_the_brush([None if w is None else w * scale for w in widths], setup)
     pressed = [samples for samples, width in zip(strokes, widths, strict=True) if width is None]
     setup, too_wide = on_pressure(pressed, scale, setup)
@@ -164,15 +164,14 @@ def sheet_of(
     try:
         for line, pause_s in zip(lines, pauses_s or [0.0] * len(lines), strict=True):
             for part in load.with_dips([line]):
-                last = pieces[-1].trajectory[-1:] if pieces else None
-                start = None if last is None else last[0, XYZ]
+                last = pieces[-1].trajectory[-1] if pieces else None
+                start = None if last is None else last[XYZ]
                 if part is None:
                     move = moves.dip(start, setup)
                 else:
                     move = moves.stroke(part, setup, start, rhythm, min(pause_s, LONGEST_PAUSE_S))
                 pause_s = 0.0
-                move[:, T] += 0.0 if last is None else last[0, T]
-                safety.check(move, setup.workspace, setup.limits, last)
+                move[:, T] += 0.0 if last is None else last[T]
                 if move[-1, T] > longest_s:
                     raise InkError(f"a job may take {MAX_DURATION_S / 3600:.0f} hours at most")
                 pieces.append(Piece(move, part))

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from inkd.motion.curves import along, at, headings, smoothed
 from inkd.motion.layout import Placement
 from inkd.motion.setup import Setup
 from inkd_drivers.robots.robot import COLUMNS, DOWN, TILT_X, TILT_Y, T, X, Y, Z
@@ -26,27 +27,8 @@ _TRAIL_CHANGE = 0.8  # at 1 the handle would stand still, and past it go backwar
 _REVERSAL = 0.6  # of a unit heading, what a turn of 106 degrees averages to
 
 
-def along(rows: Rows) -> Rows:
-    return np.concatenate([[0.0], np.hypot(*np.diff(rows[:, XY], axis=0).T).cumsum()])
-
-
 def step_of(line: Rows) -> float:
     return max(float(along(line)[-1]) / max(len(line) - 1, 1), 1e-6)
-
-
-def at(rows: Rows, measure: Rows, places: Rows) -> Rows:
-    return np.column_stack([np.interp(places, measure, column) for column in rows.T])
-
-
-def smoothed(values: Rows, sigma_rows: float, keep_ends: bool = False) -> Rows:
-    reach = min(int(3 * sigma_rows), len(values) - 1)
-    if reach < 1:
-        return values
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_rows) ** 2)
-    before, after = values[reach:0:-1], values[::-1][1 : reach + 1]
-    if keep_ends:
-        before, after = 2 * values[0] - before, 2 * values[-1] - after
-    return np.convolve(np.concatenate([before, values, after]), bell / bell.sum(), "valid")
 
 
 def check_drawable(samples: Rows, name: str) -> None:
@@ -87,13 +69,12 @@ def line_of(samples: Rows, widths_mm: Rows | None, placement: Placement, setup: 
         sigma_mm = max(sigma_mm, _WOBBLE * width_mm)
     sigma_rows = min(sigma_mm, _SMOOTHEST_MM) / STEP_MM
     line = _evenly(rows)
-    for column in X, Y:
-        line[:, column] = smoothed(line[:, column], sigma_rows, keep_ends=True)
+    line[:, XY] = smoothed(line[:, XY], sigma_rows, keeps_ends=True)
     if along(line)[-1] < STEP_MM:
         return dot
     line = _evenly(line)
-    for column in TILT_X, TILT_Y:
-        line[:, column] = smoothed(line[:, column], _TILT_SMOOTHING_MM / STEP_MM)
+    if setup.tilt_deg:
+        line[:, TILTS] = smoothed(line[:, TILTS], _TILT_SMOOTHING_MM / STEP_MM)
     if setup.is_servo:
         return line
     line[:, Z] = smoothed(line[:, Z], max(sigma_rows, _DEPTH_SMOOTHING_MM / STEP_MM))
@@ -118,7 +99,7 @@ def ramped(line: Rows, setup: Setup) -> Rows:
         return line
     places, depths = along(line), -line[:, Z]
     for ramp, gone in (setup.landing_mm, places), (setup.leaving_mm, places[-1] - places):
-        depths = depths * (gone / max(min(ramp, places[-1] / 3), 1e-9)).clip(0, 1)
+        depths = depths * np.minimum(gone / max(min(ramp, places[-1] / 3), 1e-9), 1)
     slope = places * steepest(setup)
     depths = np.minimum.accumulate(depths - slope) + slope
     depths = np.minimum.accumulate((depths + slope)[::-1])[::-1] - slope
@@ -135,9 +116,8 @@ def _evenly(rows: Rows) -> Rows:
 def _reversals(line: Rows, setup: Setup) -> Rows:
     """1 where the line goes back on itself, which would splay the hairs; 0 up to a right angle."""
     reach_mm = max(float(setup.ladder.widths_mm(-line[:, Z]).mean()) / 4, 2 * STEP_MM)
-    headings = np.gradient(line[:, XY], axis=0) / step_of(line)
-    onward = np.hypot(*(smoothed(part, reach_mm / STEP_MM) for part in headings.T))
-    reversals: Rows = (1 - onward / _REVERSAL).clip(0, 1)
+    onward = np.hypot(*smoothed(headings(line), reach_mm / STEP_MM).T) / step_of(line)
+    reversals: Rows = np.maximum(1 - onward / _REVERSAL, 0)
     return reversals
 
 

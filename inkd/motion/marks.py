@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from inkd.motion.line import STEP_MM, XY, XYZ, along, at
+from inkd.motion.curves import along, at
+from inkd.motion.line import STEP_MM, XY, XYZ
 from inkd.motion.setup import Setup
 from inkd_drivers.robots.robot import DOWN, T, Trajectory, Z
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Rows, Stroke
@@ -38,7 +39,8 @@ def trace_of(
 
 
 def _dense(rows: Rows) -> Rows:
-    places = along(rows) + np.r_[0, abs(np.diff(rows[:, Z])).cumsum()]
+    places = along(rows)
+    places[1:] += abs(rows[1:, Z] - rows[:-1, Z]).cumsum()
     return at(rows, places, np.union1d(places, np.arange(0, places[-1], STEP_MM)))
 
 

@@ -11,15 +11,13 @@ from inkd.motion.limits import TOLERANCE_MM
 from inkd.motion.line import TILTS, XYZ
 from inkd.motion.setup import Setup
 from inkd.motion.timing import timed
-from inkd_drivers.robots.robot import COLUMNS, DOWN, T, Trajectory
+from inkd_drivers.robots.robot import COLUMNS, DOWN, T, Trajectory, X
 from inkd_protocols.ink import InkError, Rows
 
 Place = Sequence[float] | Rows  # x, y and z
 
 
-def checked(path: Rows, setup: Setup, rhythm: Rows | None = None) -> Trajectory:
-    safety.check_places(path, setup.workspace)
-    trajectory = timed(path, setup.limits, rhythm)
+def checked(trajectory: Trajectory, setup: Setup) -> Trajectory:
     safety.check(trajectory, setup.workspace, setup.limits)
     return trajectory
 
@@ -33,14 +31,19 @@ def joined(moves: Sequence[Trajectory], start_s: float = 0.0) -> Trajectory:
             part = move[1:].copy()
             part[:, T] += parts[-1][-1, T] - move[0, T]
             parts.append(part)
-    return np.vstack(parts)
+    return np.concatenate(parts)
 
 
 def through(places: Sequence[Place], setup: Setup) -> Trajectory:
     """Upright and in straight lines, with a stop at each place."""
     rows = np.zeros((len(places), COLUMNS))
     rows[:, XYZ] = places
-    return _stopping_at(rows, setup)
+    return stopping_at(rows, setup)
+
+
+def stopping_at(rows: Rows, setup: Setup) -> Trajectory:
+    safety.check_places(rows, setup.workspace)  # so that a refusal names the place that was asked
+    return checked(joined([rows[:1], *_legs(rows, setup)]), setup)
 
 
 def travel(start: Place, end: Place, setup: Setup) -> Trajectory:
@@ -60,15 +63,16 @@ def stroke(
     # A servo must have arrived before the pen moves off, and a dab has nowhere to glide to.
     is_gliding = not setup.is_servo and len(line) >= 3
     parts = [path] if is_gliding else [path[:2], path[1:-1], path[-2:]]
-    drawn = [checked(part, setup, part[:, T] if rhythm else None) for part in parts]
-    away = _stopping_at(np.array([path[-1], _upright(path[-1])]), setup)
-    coming = _stopping_at(there, setup)
-    # The writer's pause is spent in the air, where a wet brush cannot blot.
-    in_air_s = coming[-1, T] + sum(np.diff(d[:, T]) @ (1 - d[1:, DOWN]) for d in drawn)
-    if pause_s > in_air_s + setup.limits.step_s:
-        coming = np.vstack([coming, coming[-1]])
-        coming[-1, T] += pause_s - in_air_s
-    return joined([coming, *drawn, away])
+    drawn = [timed(part, setup.limits, part[:, T] if rhythm else None) for part in parts]
+    coming = [there[:1], *_legs(there, setup)]
+    if pause_s:  # the writer's, which is spent in the air, where a wet brush cannot blot
+        in_air_s = sum(np.diff(move[:, T]) @ (1 - move[1:, DOWN]) for move in coming + drawn)
+        if pause_s > in_air_s + setup.limits.step_s:
+            coming.append(coming[-1][[-1, -1]])
+            coming[-1][1, T] += pause_s - in_air_s
+    upright = path[[-1, -1]]
+    upright[1, TILTS] = 0
+    return checked(joined([*coming, *drawn, *_legs(upright, setup)]), setup)
 
 
 def dip(start: Place | None, setup: Setup) -> Trajectory:
@@ -79,7 +83,7 @@ def dip(start: Place | None, setup: Setup) -> Trajectory:
     if setup.is_switched:
         rows = np.zeros((len(places) + 2, COLUMNS))
         rows[:, XYZ], rows[-2, DOWN] = [*places, setup.above(*over[:2], 0), over], 1
-        return _stopping_at(rows, setup)
+        return stopping_at(rows, setup)
     places.append(setup.well_mm)
     last = setup.wipe_mm or setup.well_mm
     if last[2] > setup.above(*last[:2], setup.rise_mm)[2]:
@@ -90,25 +94,22 @@ def dip(start: Place | None, setup: Setup) -> Trajectory:
 
 
 def _waypoints(start: Place, end: Place, setup: Setup) -> list[Place]:
+    if math.dist(start[:2], end[:2]) < 1e-8:
+        return [start, end]
     ends = np.array([start, end], np.float64)
-    heights_mm = ends[:, 2] - [setup.above(x, y, 0)[2] for x, y, _ in ends]
+    heights_mm = [z - setup.above(x, y, 0)[2] for x, y, z in ends.tolist()]
     least_mm = setup.lift_mm
-    if setup.well_mm and (setup.is_off_paper(ends) or heights_mm.max() > least_mm + TOLERANCE_MM):
+    if setup.well_mm and (setup.is_off_paper(ends) or max(heights_mm) > least_mm + TOLERANCE_MM):
         least_mm = setup.rise_mm
     raised = [
         setup.above(x, y, least_mm) if height_mm < least_mm - TOLERANCE_MM else (x, y, z)
-        for (x, y, z), height_mm in zip(ends, heights_mm, strict=True)
+        for (x, y, z), height_mm in zip(ends.tolist(), heights_mm, strict=True)
     ]
-    return [start, end] if math.dist(start[:2], end[:2]) < 1e-8 else [start, *raised, end]
+    return [start, *raised, end]
 
 
-def _upright(row: Rows) -> Rows:
-    row = row.copy()
-    row[TILTS] = 0
-    return row
-
-
-def _stopping_at(rows: Rows, setup: Setup) -> Trajectory:
-    safety.check_places(rows, setup.workspace)
-    moving = np.flatnonzero((rows[1:, 1:-1] != rows[:-1, 1:-1]).any(axis=1))
-    return joined([rows[:1], *(checked(rows[n : n + 2], setup) for n in moving)])
+def _legs(rows: Rows, setup: Setup) -> list[Trajectory]:
+    """From each row to the next, where they differ."""
+    poses = rows[:, X:DOWN].tolist()
+    moving = [row for row in range(len(rows) - 1) if poses[row] != poses[row + 1]]
+    return [timed(rows[row : row + 2], setup.limits) for row in moving]

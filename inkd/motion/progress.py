@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from inkd.motion.curves import along
 from inkd.motion.handle import stroke_path
-from inkd.motion.line import XY, along
+from inkd.motion.line import XY
 from inkd.motion.setup import Setup
 from inkd_drivers.robots.robot import DOWN, Position, T, Trajectory
 from inkd_protocols.ink import Rows

@@ -15,6 +15,7 @@ ROUNDING_MM = 1e-6
 ROUNDING_RATIO = 1 + 1e-4
 
 AXES = (("in x and y", "mm"), ("in z", "mm"), ("in tilt", "degrees"))
+_OF_AXES = np.eye(len(AXES))[[0, 0, 1, 2, 2]]  # which of those x, y, z and the two tilts are in
 
 
 class UnsafeMove(InkError):
@@ -80,7 +81,7 @@ def check(
             )
         if previous[-1, T] == trajectory[0, T]:
             lead_in = previous[-2:-1]
-    _check_rates(np.vstack([lead_in, trajectory]), limits, not len(lead_in), ends_at_rest)
+    _check_rates(np.concatenate([lead_in, trajectory]), limits, not len(lead_in), ends_at_rest)
 
 
 def check_places(path: Rows, workspace: Workspace, margin_mm: float = 0.0) -> None:
@@ -97,8 +98,9 @@ def check_places(path: Rows, workspace: Workspace, margin_mm: float = 0.0) -> No
     tilt_deg = np.hypot(path[:, TILT_X], path[:, TILT_Y])
     _refuse(path, tilt_deg - workspace.max_tilt_deg, "degrees past the greatest tilt")
     inner_mm, outer_mm = workspace.reach_mm
-    radius_mm = np.hypot(path[:, X], path[:, Y])
-    _refuse(path, radius_mm + margin_mm - outer_mm, "mm beyond the arm's reach")
+    if outer_mm < math.inf:
+        radius_mm = np.hypot(path[:, X], path[:, Y])
+        _refuse(path, radius_mm + margin_mm - outer_mm, "mm beyond the arm's reach")
     if inner_mm:
         # The ring's hole is the one bound that a line can cross between two good rows.
         nearest = _nearest_to_base(path)
@@ -124,8 +126,9 @@ def _refuse(path: Rows, excess: Rows, what: str) -> None:
 def _check_rates(rows: Trajectory, limits: Limits, from_rest: bool, to_rest: bool) -> None:
     if len(rows) < 2:
         return
-    steps_s = np.diff(rows[:, T])
-    velocities = np.diff(rows[:, X:DOWN], axis=0) / steps_s[:, None]
+    steps = rows[1:] - rows[:-1]
+    steps_s = steps[:, T]
+    velocities = steps[:, X:DOWN] / steps_s[:, None]
     _refuse_rates(rows, velocities, limits.speeds, "speed", "s")
     # A long step does not make the change of velocity at its ends any gentler.
     halves_s = np.concatenate([[0], np.minimum(steps_s, MAX_STEP_S) / 2, [0]])
@@ -138,8 +141,7 @@ def _check_rates(rows: Trajectory, limits: Limits, from_rest: bool, to_rest: boo
 
 
 def _refuse_rates(rows: Rows, rates: Rows, limits: Rows, what: str, per: str) -> None:
-    x, y, z, tilt_x, tilt_y = rates.T
-    sizes = np.column_stack([np.hypot(x, y), np.abs(z), np.hypot(tilt_x, tilt_y)])
+    sizes = np.sqrt(rates**2 @ _OF_AXES)
     is_kept = sizes <= limits * ROUNDING_RATIO
     if not is_kept.all():
         row, axis = np.argwhere(~is_kept)[0]

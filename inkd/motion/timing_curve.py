@@ -2,6 +2,8 @@
 
 A cell of the curve runs from the middle of one pair of points to the middle of the next. A pair
 of equal points is a place of rest.
+
+The kernels are plain loops, since numba takes seconds to compile an assignment to a slice.
 """
 
 import math
@@ -38,15 +40,20 @@ def control_points(
     start = first_arcs[1]
     spans = max(1, math.ceil((end - start) / SPACING_MM))
     spacing = (end - start) / spans
-    at = start + spacing * np.arange(-1, spans + 2)
-    at[0], at[-2:] = first_arcs[0], end
+    at = np.zeros(spans + 3)
+    for index in range(spans):
+        at[index + 1] = start + spacing * index
+    at[0], at[-2], at[-1] = first_arcs[0], end, end
     targets, cut = _resampled(poses, arcs, at)
     allowances = _allowances(targets, cut, tolerance)
-    targets[:2] = first_pair
+    for axis in range(AXES):
+        targets[0, axis], targets[1, axis] = first_pair[0, axis], first_pair[1, axis]
     points = _smoothed(targets, allowances)
     # A path along the edge of the bed must not swing out over it.
     for axis in range(AXES):
-        low, high = targets[:, axis].min(), targets[:, axis].max()
+        low = high = targets[0, axis]
+        for index in range(len(targets)):
+            low, high = min(low, targets[index, axis]), max(high, targets[index, axis])
         for index in range(len(points)):
             points[index, axis] = min(max(points[index, axis], low), high)
     return points, at
@@ -56,7 +63,9 @@ def control_points(
 def touching_cells(down: Rows, arcs: Rows, at: Rows) -> Flags:
     """A cell touches if any of its path does, so that no dot is lost."""
     touching = np.zeros(len(at) - 2, np.bool_)
-    row = max(1, int(np.searchsorted(arcs, (at[0] + at[1]) / 2)))
+    row = 1
+    while row < len(arcs) and arcs[row] < (at[0] + at[1]) / 2:
+        row += 1
     for cell in range(len(touching)):
         end = (at[cell + 1] + at[cell + 2]) / 2
         while row < len(arcs):
@@ -78,9 +87,10 @@ def _distance(these: Rows, this: int, those: Rows, that: int) -> float:
 @kernel
 def _resampled(poses: Rows, arcs: Rows, at: Rows) -> tuple[Rows, Rows]:
     """The path at each arc, and how far it strays from the chord that leads there."""
-    targets, cut = np.empty((len(at), AXES)), np.zeros(len(at))
-    on_chord = np.empty((1, AXES))
-    row = min(int(np.searchsorted(arcs, at[0])), len(arcs) - 1)
+    targets, cut = np.zeros((len(at), AXES)), np.zeros(len(at))
+    on_chord, row = np.zeros((1, AXES)), 0
+    while row < len(arcs) - 1 and arcs[row] < at[0]:
+        row += 1
     for index in range(len(at)):
         passed = row
         while row < len(arcs) - 1 and arcs[row] < at[index]:
@@ -124,7 +134,7 @@ def _smoothed(targets: Rows, allowances: Rows) -> Rows:
     pulls = np.full(count, least_pull)
     # At rest the direction is free, so the repeated point takes no part.
     first = 1 if _distance(targets, 0, targets, 1) == 0 else 0
-    pulls[:2] = pulls[-2:] = 1e9
+    pulls[0] = pulls[1] = pulls[-2] = pulls[-1] = 1e9
     points = targets.copy()
     for _ in range(ROUNDS):
         _solve(targets[first:-1], pulls[first:-1], points[first:-1])
@@ -141,7 +151,9 @@ def _smoothed(targets: Rows, allowances: Rows) -> Rows:
             for axis in range(AXES):
                 offset = points[index, axis] - targets[index, axis]
                 points[index, axis] = targets[index, axis] + offset / miss
-    points[:2], points[-2:] = targets[:2], targets[-2:]
+    for index in (0, 1, count - 2, count - 1):
+        for axis in range(AXES):
+            points[index, axis] = targets[index, axis]
     return points
 
 
@@ -150,7 +162,7 @@ def _solve(targets: Rows, pulls: Rows, points: Rows) -> None:
     """Least squared second differences plus pulled squared misses, by a five-band LDL'."""
     count = len(targets)
     # Two rows of padding at each end stand for the neighbours that are not there.
-    pivots, near, far = np.ones(count + 2), np.zeros(count + 2), np.zeros(count + 2)
+    pivots, near, far = np.full(count + 2, 1.0), np.zeros(count + 2), np.zeros(count + 2)
     offsets = np.zeros((count + 4, AXES))
     for index in range(count):
         row = index + 2

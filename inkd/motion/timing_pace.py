@@ -83,8 +83,10 @@ def _greatest_gain(points: Rows, middle: int, way: int, pace: float, acceleratio
 def sampled(points: Rows, paces: Rows, times_s: Rows, touching: Flags, step_s: float) -> Rows:
     """Rows of time, pose and touch: even steps, with a row wherever the touch changes."""
     cells = len(touching)
-    rows = np.empty((int((times_s[cells] - times_s[0]) / step_s) + cells + 2, 7))
-    rows[0, 0], rows[0, 1:6], rows[0, 6] = times_s[0], (points[0] + points[1]) / 2, touching[0]
+    rows = np.zeros((int((times_s[cells] - times_s[0]) / step_s) + cells + 2, 7))
+    rows[0, 0], rows[0, 6] = times_s[0], touching[0]
+    for axis in range(5):
+        rows[0, axis + 1] = (points[0, axis] + points[1, axis]) / 2
     count, start = 1, 0
     for end in range(1, cells + 1):
         if end < cells and touching[end] == touching[start]:

@@ -15,7 +15,7 @@ from inkd.motion.setup import Setup
 from inkd.pipeline.synthetic.brushwork import write_yong
 from inkd.pipeline.synthetic.page import write_text
 from inkd_drivers.robots.ebb.codec import Carriage, slices_of
-from inkd_drivers.robots.grbl.gcode import Writer, gcode_of, moves_of
+from inkd_drivers.robots.grbl.gcode import Writer, gcode_of, knots_of
 from inkd_drivers.robots.grbl.settings import GrblSettings
 from inkd_drivers.robots.robot import DOWN, T, X, Z
 from inkd_drivers.robots.timeline import position_in
@@ -106,14 +106,13 @@ def test_no_gcode_is_written_for_an_impossible_row(row):
 def test_grbl_1144_fine_segments_do_not_starve_the_planner():
     speed_mm_s, acceleration_mm_s2 = 100, 1000
     rows = loops(speed_mm_s=speed_mm_s, step_mm=0.2)[2:-1]
-    moves = list(moves_of(rows))
+    knots = knots_of(rows)
     writer = Writer(GrblSettings(), offset=(-123.456, -123.456, -12.345))
-    for move in moves[:-1]:
-        [line], duration_s = writer.lines(move), move.end_s - move.start_s
+    for [line], duration_s in zip(writer.lines(knots), np.diff(knots[:-1, T]), strict=False):
         assert duration_s > max(1 / 200, (len(line) + 1) * 10 / 115200)
         # Its 15 blocks must hold the distance in which it can stop.
         assert 15 * duration_s * speed_mm_s > speed_mm_s**2 / (2 * acceleration_mm_s2)
-    assert apart_mm([moves[0].start, *(move.end for move in moves)], rows) < 0.06
+    assert apart_mm(knots[:, X : Z + 1], rows) < 0.06
 
 
 def test_plotink_ends_every_stroke_of_a_page_within_one_step():

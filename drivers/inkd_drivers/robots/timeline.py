@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +27,11 @@ class Move(NamedTuple):
     end: Position
     start_s: float
     end_s: float
-    is_down: bool = False
+
+
+def moves_between(rows: Trajectory) -> Iterator[Move]:
+    for (start_s, *start), (end_s, *end) in pairwise(rows[:, : Z + 1].tolist()):
+        yield Move(tuple(start), tuple(end), start_s, end_s)
 
 
 def plotter_rows(trajectory: Trajectory) -> Trajectory:

@@ -10,7 +10,8 @@ import numpy as np
 from inkd.daemon.robot.backlog import Backlog, Waiting
 from inkd.daemon.robot.operator import Interrupted, Operator
 from inkd.motion import moves
-from inkd.motion.line import TILTS, XYZ, along
+from inkd.motion.curves import along
+from inkd.motion.line import TILTS, XYZ
 from inkd.motion.live import LivePage, WetStroke
 from inkd.motion.mirror import MAX_LEAD_S, Mirror
 from inkd_drivers.robots.robot import DOWN, T, Trajectory
@@ -94,7 +95,7 @@ class Mirroring:
             if operator.last_row[TILTS].any():
                 path = np.array([operator.last_row] * 2)
                 path[1, TILTS] = 0
-                await operator.send(moves.checked(path, operator.setup))
+                await operator.send(moves.stopping_at(path, operator.setup))
             await operator.finish()
         except Interrupted:
             self._keep_the_rest()

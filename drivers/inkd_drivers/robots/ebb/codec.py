@@ -4,14 +4,13 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from inkd_drivers.robots.ebb.settings import EbbSettings
 from inkd_drivers.robots.robot import Position, RobotFault, T, Trajectory, X, Y, Z
-from inkd_drivers.robots.timeline import Move, plotter_rows
+from inkd_drivers.robots.timeline import Move, moves_between, plotter_rows
 from inkd_protocols.errors import InkError
 
 STOP = b"ES\r"
@@ -66,9 +65,8 @@ def slices_of(trajectory: Trajectory) -> Iterator[Slice]:
         off_x, off_y = np.interp(times, edges_s, x), np.interp(times, edges_s, y)
         if np.hypot(off_x - rows[:, X], off_y - rows[:, Y]).max() <= _TOLERANCE_MM:
             break
-    edges = np.c_[edges_ms, edges_s, x, y, z].tolist()
-    for (start_ms, start_s, *start), (end_ms, end_s, *end) in pairwise(edges):
-        yield Slice(Move(tuple(start), tuple(end), start_s, end_s), round(end_ms - start_ms))
+    durations_ms = np.diff(edges_ms).astype(int).tolist()
+    yield from map(Slice, moves_between(np.column_stack([edges_s, x, y, z])), durations_ms)
 
 
 class Carriage:

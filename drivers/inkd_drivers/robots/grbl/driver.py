@@ -14,12 +14,12 @@ from inkd_drivers.robots.grbl.codec import (
     WAIT,
     Dialogue,
 )
-from inkd_drivers.robots.grbl.gcode import MODES, Writer, moves_of
+from inkd_drivers.robots.grbl.gcode import MODES, Writer, knots_of
 from inkd_drivers.robots.grbl.machine import Machine
 from inkd_drivers.robots.grbl.settings import GrblSettings
 from inkd_drivers.robots.robot import Position, Progress, RobotFault, Trajectory
 from inkd_drivers.robots.serial_link import POLL_S, Link
-from inkd_drivers.robots.timeline import Move, Timeline, plotter_rows, position_in
+from inkd_drivers.robots.timeline import Move, Timeline, moves_between, plotter_rows, position_in
 
 _HOMING_S = 180.0
 _BOOT_TIMEOUTS = 3  # FluidNC joins its network before it answers
@@ -68,8 +68,9 @@ class Grbl:
             gap_mm = self._timeline.gap_mm(position_in(trajectory[0]), self._timeline.end)
             if gap_mm > 2 * self._machine.resolution_mm:
                 raise self._link.error(f"the move starts {gap_mm:.1f} mm from the handle")
-            for move in moves_of(trajectory):
-                await self._stream(self._writer.lines(move), move)
+            knots = knots_of(trajectory)
+            for move, lines in zip(moves_between(knots), self._writer.lines(knots), strict=True):
+                await self._stream(lines, move)
             # The planner still has its fill, and a lost `ok` shows here, not at the job's end.
             await self._ask()
 
