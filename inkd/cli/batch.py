@@ -1,6 +1,7 @@
 """What every command that takes many files shares: outputs, failures, progress and --json."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -23,7 +24,7 @@ def for_each(
     work: Callable[[str], Facts],
     *,
     as_json: bool,
-    takes_folders: bool = False,
+    are_files: bool = True,
 ) -> None:
     """Does every input, naming those that fail on stderr, and then exits with 1 if any did."""
     shows_progress = sys.stderr.isatty()
@@ -37,8 +38,8 @@ def for_each(
     ) as names:
         for name in names:
             try:
-                if name and not takes_folders and _is_folder(Path(name)):
-                    raise InkError("is a folder with no file that this command can read")
+                if are_files:
+                    _check_is_file(name)
                 facts = dict(work(name))
                 facts.setdefault("remarks", [])
             except InkError as error:
@@ -64,9 +65,20 @@ def sizes_of(document: "Document") -> Facts:
     return {"pages": len(document.sheets), "strokes": len(ink), "samples": samples}
 
 
+def _check_is_file(name: str) -> None:
+    """Before its extension is judged, which a mistyped folder does not have."""
+    try:
+        is_folder = stat.S_ISDIR(os.stat(name).st_mode)  # noqa: PTH116  (Path takes "" for ".")
+    except OSError as error:
+        raise InkError(f"cannot be read: {error.strerror}") from None
+    if is_folder:
+        raise InkError("is a folder with no file that this command can read")
+
+
 def _naming(name: str, message: str) -> str:
     """It begins with the input's name, once, and as it was typed."""
-    return f"{name}: " + message.removeprefix(f"{name}: ").removeprefix(f"{Path(name)}: ")
+    cause = message.removeprefix(f"{name}: ").removeprefix(f"{Path(name)}: ")
+    return f"{name.removesuffix(':')}: {cause}"
 
 
 class Outputs:
@@ -80,10 +92,13 @@ class Outputs:
         extensions: Collection[str],
         *,
         as_one: bool = False,  # all the inputs give one result
+        usual: str | None = None,  # the format in a folder, in place of each input's own
     ) -> None:
         """`out` and `to` are -o and --to as typed. Raises UsageError if they cannot work."""
         self._out = Path(out)
         self.is_folder = out.endswith(("/", os.sep)) or _is_folder(self._out)
+        if to is None and self.is_folder:
+            to = usual
         self._extension = None if to is None else "." + to.lower().removeprefix(".")
         self._extensions = list(extensions)
         self._taken = {key: f"the input {name}" for name in inputs if (key := _identity(name))}
@@ -114,9 +129,12 @@ class Outputs:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InkError(f"cannot make the folder {path.parent}: {error.strerror}") from error
+            why = "a file has its name" if isinstance(error, FileExistsError) else error.strerror
+            raise InkError(
+                f"cannot make the folder {path.parent}: {why}; choose another -o"
+            ) from error
         if (key := _identity(path)) in self._taken:
-            raise InkError(f"{path} would replace {self._taken[key]}; choose another -o")
+            raise InkError(f"writing {path} would replace {self._taken[key]}; choose another -o")
         return path
 
     def keep(self, path: Path, source: str) -> None:

@@ -15,16 +15,17 @@ from click.shell_completion import (
 )
 
 from inkd.cli.command import command
+from inkd.cli.offers import paths
 
 
 class _WholeWords(ShellComplete):
     def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem]:
         """click answers `--to=s` with `svg`, which the shell would put in place of all of it."""
         items = super().get_completions(args, incomplete)
-        if flag := re.match(r"--[\w-]+=", incomplete):
-            for item in items:
-                item.value = flag[0] + item.value
-        return items
+        if not (flag := re.match(r"--[\w-]+=", incomplete)):
+            return items
+        values = (paths(i.value) if i.type in ("file", "dir") else [i.value] for i in items)
+        return [CompletionItem(flag[0] + value) for some in values for value in some]
 
 
 def _words(line: str) -> list[str]:

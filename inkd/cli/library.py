@@ -56,7 +56,7 @@ def add(paths: tuple[str, ...], page: bool, rare: bool, as_json: bool) -> None:
             click.echo(f"Characters added: {new:,}. In the library: {size:,}.")
 
     try:
-        for_each(addition.files, add_one, as_json=as_json, takes_folders=True)
+        for_each(addition.files, add_one, as_json=as_json, are_files=False)
     except SystemExit:  # some files failed. After Ctrl-C, the next search makes the index instead
         finish()
         raise
@@ -103,4 +103,4 @@ def remove(paths: tuple[str, ...], as_json: bool) -> None:
             click.echo(f"Characters removed: {count:,}, of {click.format_filename(path)}")
         return {"characters": count}
 
-    for_each(paths, remove_one, as_json=as_json, takes_folders=True)
+    for_each(paths, remove_one, as_json=as_json, are_files=False)

@@ -36,6 +36,8 @@ from inkd_drivers.tablets.quirks import use_quirks_file
 from inkd_protocols.errors import InkError
 
 FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
+# A long garbage collection would hold up their ink, or their robot.
+_LIVE = ("demo", "run", "wall", "plot", "robot", "events", "record")
 
 PURPOSES: dict[str, list[click.Command]] = {
     "Write live": [demo, run, status, links, wall, pages, writers],
@@ -66,7 +68,7 @@ class _Inkd(Group):
                 f"{name} {args[0]}"
                 for name, each in self.commands.items()
                 if isinstance(each, Group) and args[0] in each.commands
-            ] or error.possibilities
+            ] or (error.possibilities or [])[:1]
             raise
 
     def main(self, *arguments: Any, **options: Any) -> NoReturn:  # type: ignore[override]
@@ -104,7 +106,8 @@ def _end(message: str, status: int) -> NoReturn:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="inkd")
-def inkd() -> None:
+@click.pass_context
+def inkd(context: click.Context) -> None:
     """Neater handwriting in your own hand, live.
 
     Examples:
@@ -113,6 +116,8 @@ def inkd() -> None:
       inkd beautify notes.xopp -o neat.pdf
       inkd render --help
     """
+    if context.invoked_subcommand not in _LIVE:
+        gc.set_threshold(50_000)  # fewer collections during the heavy imports
     quirks = platformdirs.user_config_path("inkd") / "quirks.toml"
     use_quirks_file(quirks if quirks.exists() else None)
 

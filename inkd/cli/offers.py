@@ -56,9 +56,13 @@ def _after_colon(typed: str) -> list[str]:
         plugged = [node.spec for each in find_tablets() for node in (*each.pens, *each.hidraws)]
     if found := [spec for spec in dict.fromkeys(plugged) if spec.startswith(typed)]:
         return found
-    start = path or ("" if kind == "replay" else "/dev/")
-    paths = sorted(glob.glob(f"{glob.escape(start)}*"))  # noqa: PTH207  (it keeps a typed ./)
-    return [f"{kind}:{each}{'/' * os.path.isdir(each)}" for each in paths]  # noqa: PTH112
+    return [f"{kind}:{each}" for each in paths(path or ("" if kind == "replay" else "/dev/"))]
+
+
+def paths(typed: str) -> list[str]:
+    """For the part of a word that a shell does not complete by itself."""
+    found = sorted(glob.glob(f"{glob.escape(typed)}*"))  # noqa: PTH207  (it keeps a typed ./)
+    return [each + "/" * os.path.isdir(each) for each in found if each.isprintable()]  # noqa: PTH112
 
 
 @_offer

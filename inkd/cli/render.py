@@ -28,7 +28,13 @@ from inkd.cli.printing import (
 @files_argument(images=False)
 @output_options("A .png, .svg, .pdf, .gif or .mp4", "png, or svg for svg", offer=offers.pictures)
 @option("--brush", show_default="the file's widths, or pen", **BRUSH)
-@option("--scale", metavar="X", default=1.0, help="The brush's size; 0.2 suits small writing.")
+@option(
+    "--scale",
+    metavar="X",
+    type=float,
+    show_default="1, or less to fit small writing",
+    help="The brush's size.",
+)
 @option("--neaten", is_flag=True, help="Neaten the writing; a film shows it happen.")
 @dpi_option
 @option("--speed", metavar="X", default=1.0, help="A film's pace.")

@@ -74,9 +74,7 @@ def restyle(
     from inkd.formats.registry import ENCODERS
     from inkd.pipeline.restyling import Restyling, characters_in, restyler_of
 
-    if to is None and (output.endswith("/") or Path(output).is_dir()):
-        to = "png"
-    outputs = Outputs(files, output, to, dict.fromkeys([".png", *ENCODERS]))
+    outputs = Outputs(files, output, to, ENCODERS, usual="png")
     with checking_call():
         how = Restyling(restyler_of(model), style, seed, size_mm)
 
@@ -89,7 +87,7 @@ def restyle(
         facts = {"style": style, "seed": seed, "characters": len(characters), "generated": True}
         return {"output": str(path), **facts, "remarks": remarks}
 
-    return for_each(files or ["text"], restyle_one, as_json=as_json)
+    return for_each(files or ["text"], restyle_one, as_json=as_json, are_files=bool(files))
 
 
 def _list(model: Path | None, as_json: bool) -> None:

@@ -1,5 +1,4 @@
 import gzip
-import json
 import os
 import signal
 import socket
@@ -11,6 +10,7 @@ import pytest
 from inkd.cli.tablets.events import as_line, as_map
 from inkd_drivers.tablets.recordings.hid_recorder import read_hid
 from inkd_drivers.tablets.tablet import Frame, PadKeys, TabletInfo
+from tests.cli.calling import facts, run
 from tests.machine import (
     KEYBOARD,
     KEYBOARD_REPORTS,
@@ -62,9 +62,9 @@ def test_devices_lists_tablets_only_and_names_cannot_command_the_terminal():
     _, pen, pad = machine.plug("Evil\x1b]0;x\x07\u202e", PEN, PAD)
     machine.plug("Keyboard", KEYBOARD, descriptor=KEYBOARD_REPORTS, port="1-2")
 
-    facts, text = json.loads(inkd("devices", "--json").stdout), inkd("devices").stdout
+    found, text = facts("devices")[0], run("devices").stdout
 
-    assert (facts["sources"], facts["pads"]) == ([f"evdev:{pen}"], [f"evdev:{pad}"])
+    assert (found["sources"], found["pads"]) == ([f"evdev:{pen}"], [f"evdev:{pad}"])
     assert text.startswith("Evil") and pen in text
     assert all(line.isprintable() for line in text.split("\n"))
 
@@ -82,7 +82,7 @@ def test_a_pen_that_cannot_be_read_is_seen_with_its_node_and_the_cure(tmp_path):
 
 def test_doctor_passes_a_sound_machine_and_finds_what_else_is_wrong(tmp_path, monkeypatch):
     Machine().plug("Tablet", descriptor=PEN_REPORTS)
-    assert inkd("doctor", "--port", 0).returncode == 0
+    assert {each["verdict"] for each in facts("doctor", "--port", 0)} == {"ok"}
 
     (tmp_path / "state").mkdir(mode=0o500)
     (tmp_path / "ttyS9").touch(mode=0)
@@ -100,9 +100,8 @@ def test_with_several_tablets_one_must_be_named():
     machine = Machine()
     pens = [machine.plug("Twin", PEN, port=port)[1] for port in ("1-1", "1-2")]
 
-    result = inkd("events")
+    result = run("events", status=2)
 
-    assert result.returncode == 2
     assert all(f"evdev:{pen}" in result.stderr for pen in pens)
 
 
@@ -132,7 +131,7 @@ async def test_an_unknown_tablet_is_recorded_from_the_interface_that_speaks(tmp_
     machine, output = Machine(), tmp_path / "tablet.hid"
     machine.plug("Odd Pen Tablet")
     (speaking,) = machine.plug("Odd Pen Tablet")
-    assert "inkd record -o tablet.hid.gz" in inkd("devices").stdout
+    assert "inkd record -o tablet.hid.gz" in run("devices").stdout
 
     await record(speaking, [b"\x55unknown"], "-o", output)
 
@@ -146,14 +145,13 @@ def test_no_node_of_a_keyboard_is_recorded(tmp_path):
 
     for spec in (f"evdev:{event}", f"hid:{hidraw}", f"hid:{vendor_interface}"):
         output = tmp_path / ("a.hid" if spec.startswith("hid") else "a.evemu")
-        result = inkd("record", spec, "-o", output, "--seconds", 0.1)
-        assert (result.returncode, "keyboard" in result.stderr) == (1, True)
+        assert "keyboard" in run("record", spec, "-o", output, "--seconds", 0.1, status=1).stderr
 
 
 def test_record_replaces_nothing_unasked_and_nothing_with_silence(tmp_path):
     Machine().plug("Tablet", descriptor=PEN_REPORTS)
     (output := tmp_path / "old.hid").write_text("old")
 
-    assert "--force" in inkd("record", "-o", output).stderr
+    assert "--force" in run("record", "-o", output, status=1).stderr
     assert "sent nothing" in inkd("record", "-o", output, "--force", "--seconds", 0.1).stderr
     assert output.read_text() == "old"

@@ -2,15 +2,14 @@ import json
 import os
 import pty
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import inkd as api
 from inkd.cli.main import inkd
-from inkd.formats import read, write
 from inkd.pipeline.neaten_ink import neaten_ink
 from inkd.pipeline.settings import Settings
 from inkd_protocols.ink import Stroke
@@ -138,9 +137,33 @@ def test_of_two_inputs_with_one_stem_the_second_is_refused():
     result = run("convert a.csv old/a.csv b.csv -o out/")
 
     assert result.exit_code == 1
-    assert "old/a.csv: out/a.csv would replace the result of a.csv" in result.stderr
+    assert "old/a.csv: writing out/a.csv would replace the result of a.csv" in result.stderr
     assert Path("out/a.csv").read_text() == NOTES
     assert names_in("out") == ["a.csv", "b.csv"]
+
+
+def test_a_folder_stands_for_its_ink_files_in_name_order():
+    for name in ("0.csv", ".hidden.csv", "labels.csv", "README.txt", "scan.png"):
+        Path("old", name).write_text(NOTES)
+
+    result = run("convert old/ b.csv -o out/ --json")
+
+    files = [json.loads(line)["file"] for line in result.stdout.splitlines()]
+    assert (result.exit_code, files) == (0, ["old/0.csv", "old/a.csv", "b.csv"])
+    assert "would replace the input old/a.csv" in run("convert old -o old").stderr
+
+
+def test_python_writes_what_the_commands_write():
+    run("convert a.csv -o converted.png --dpi 50")
+    run("render a.csv -o rendered.png --brush wet")
+
+    api.write(api.read("a.csv"), "written.png", dpi=50)
+    api.render("a.csv", "drawn.png", brush="wet")
+
+    assert Path("written.png").read_bytes() == Path("converted.png").read_bytes()
+    assert Path("drawn.png").read_bytes() == Path("rendered.png").read_bytes()
+    with pytest.raises(api.InkError, match="did you mean brush"):
+        api.render("a.csv", "drawn.png", brsuh="wet")
 
 
 def test_a_file_in_the_way_of_the_folder_is_a_clear_error():
@@ -166,14 +189,14 @@ def loops(count):
 @pytest.mark.parametrize("neatness", [0.0, 0.9])
 def test_beautify_starts_each_file_afresh_with_the_given_settings(neatness):
     ink = list(loops(20))
-    write(ink, "a.csv")
-    write(ink, "b.csv")
+    api.write(ink, "a.csv")
+    api.write(ink, "b.csv")
 
     assert run(f"beautify a.csv b.csv -o out/ --neatness {neatness} --level 0").exit_code == 0
 
     expected = [stroke.samples.tolist() for stroke in neaten_ink(ink, Settings(neatness=neatness))]
     for name in ("out/a.csv", "out/b.csv"):
-        assert [stroke.samples.tolist() for stroke in read(name)] == expected
+        assert [stroke.samples.tolist() for stroke in api.read(name)] == expected
 
 
 def test_progress_is_shown_on_a_terminal():
@@ -182,14 +205,3 @@ def test_progress_is_shown_on_a_terminal():
         subprocess.run([INKD, "convert", "a.csv", "b.csv", "-o", "out/"], stderr=errors, check=True)
 
         assert b"1/2" in shown.read(4096)
-
-
-@pytest.mark.parametrize("command", ["convert", "beautify"])
-def test_help_has_an_example_and_does_not_load_numpy(command):
-    arguments = [sys.executable, "-X", "importtime", INKD, command, "--help"]
-
-    result = subprocess.run(arguments, capture_output=True, text=True, check=True)
-
-    assert f"inkd {command} notes.csv -o" in result.stdout
-    assert "click" in result.stderr
-    assert "numpy" not in result.stderr

@@ -1,36 +1,22 @@
-import json
 import os
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import inkd
-from inkd.cli.main import inkd as command
 from inkd.pipeline.searching import Searcher
 from inkd.search.embedding import fingerprint
 from inkd.store.library import Library
 from inkd.store.state import TooNew, state_folder
-from tests.programs import INKD, PATIENCE_S
+from tests.cli.calling import facts, run
 from tests.search.characters import glyph_of, save_column, save_font, save_image, save_ink
 
 VERSION_1 = Path(__file__).parents[1] / "store" / "version1" / "library.sqlite3"
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def facts(*arguments, status=0):
-    return list(map(json.loads, run(*arguments, "--json", status=status).stdout.splitlines()))
 
 
 def labels():
@@ -108,8 +94,11 @@ def test_moved_files_still_show_and_are_followed_when_added_again(masters):
     assert dark.sum() == pytest.approx(
         sum(glyph_of("人", n).sum() / 255 for n in range(3)), rel=0.3
     )
-    [found] = inkd.find(query)
+    [found] = inkd.find(query, top=3, picture="again.png")
     assert (found.size, "/moved/" in found.matches[0].file) == (15, True)
+    assert Image.open("again.png").size == Image.open("sheet.png").size
+    with pytest.raises(inkd.InkError, match="would replace an input"):
+        inkd.find(query, picture=query.absolute())
 
 
 def test_a_copy_within_one_folder_is_added_once():
@@ -186,11 +175,8 @@ def test_a_font_gives_its_common_characters_and_then_the_rest():
 def test_an_empty_library_says_how_to_fill_it_and_is_not_made():
     query = save_image(Path("query.png"), "十")
 
-    result = subprocess.run(
-        [INKD, "search", query], capture_output=True, text=True, timeout=PATIENCE_S
-    )
+    result = run("search", query, status=1)
 
-    assert result.returncode == 1
     assert "is empty: fill it with `inkd library add`" in result.stderr
     assert "is empty" in run("library", "list").stderr
     assert not state_folder().exists()

@@ -16,8 +16,7 @@ from inkd.glyphs.prepare import as_glyph
 from inkd.search.embedding import embed
 from inkd_protocols.ink import Stroke
 from tests.characters import SHAPES, strokes_of
-from tests.cli.test_trace import run
-from tests.sharing import inkd as command
+from tests.cli.calling import run
 
 
 def ink_of(character):
@@ -127,8 +126,8 @@ def test_pen_ink_is_restyled_without_numba():
     ],
 )
 def test_what_cannot_work_is_refused(arguments, complaint):
-    result = command("restyle", *arguments)
+    result = run("restyle", *arguments, status=None)
 
-    assert result.returncode != 0
+    assert result.exit_code != 0
     assert complaint in result.stderr
     assert sorted(path.name for path in Path().glob("*.???")) == ["field.png", "yong.csv"]

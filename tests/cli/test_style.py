@@ -9,7 +9,7 @@ from inkd.glyphs.form import drawn
 from inkd.style.network import SCRIPTS
 from inkd_protocols.ink import Stroke
 from tests.characters import strokes_of
-from tests.sharing import inkd
+from tests.cli.calling import facts, run
 
 
 def ink_of(text, lean=0.0):
@@ -24,16 +24,10 @@ def written(path, text, lean=0.0):
     return path
 
 
-def lines_of(result):
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
 def test_pictures_and_ink_are_judged_and_a_bad_file_stops_nothing(tmp_path):
     picture, ink = tmp_path / "a.png", written(tmp_path / "b.csv", "永")
     Image.fromarray(255 - drawn(strokes_of("永"), 9)).save(picture)
-    result = inkd("style", picture, tmp_path / "gone.png", ink, "--json")
-    brush, gone, pen = lines_of(result)
-    assert result.returncode == 1
+    brush, gone, pen = facts("style", picture, tmp_path / "gone.png", ink, status=1)
     assert "gone.png" in gone["error"]
     for found in (brush, pen):
         assert found["script"] in (*SCRIPTS, None)
@@ -54,15 +48,15 @@ def test_a_page_lists_its_characters_for_a_person_too(tmp_path):
     page = written(tmp_path / "page.csv", "永田林")
     boxes = [each["box"] for each in api.style_of(page, page=True)["characters"]]
     assert [round(box[0]) for box in boxes] == [40, 104, 160]
-    shown = inkd("style", page, "--page").stdout
+    shown = run("style", page, "--page").stdout
     assert "3 at 160,40" in shown
     assert "slant of verticals" in shown
 
 
 def test_together_is_one_verdict_on_the_files_that_could_be_read(tmp_path):
     files = [written(tmp_path / f"{lean}.csv", "田", lean) for lean in (0, 0.1, 0.4)]
-    result = inkd("style", tmp_path / "gone.csv", *files, "--together", "--json")
-    (work,) = lines_of(result)
-    assert (result.returncode, "gone.csv" in result.stderr) == (1, True)
+    result = run("style", tmp_path / "gone.csv", *files, "--together", "--json", status=1)
+    work = json.loads(result.stdout)
+    assert "gone.csv" in result.stderr
     assert (work["files"], work["count"]) == (list(map(str, files)), 3)
     assert work["features"]["slant"] == pytest.approx(np.degrees(0.1), abs=1)

@@ -2,23 +2,16 @@ import json
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import inkd
-from inkd.cli.main import inkd as command
 from inkd.glyphs.skeleton import METHODS
 from inkd.pipeline.synthetic.brushwork import write_yong
 from inkd_protocols.ink import PRESSURE, T
+from tests.cli.calling import run
 from tests.glyphs.sticks import KING, RIVER, brushed, save_stroke_data
 
 YONG = ["dot", "compound", "compound", "left-falling", "right-falling"]
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def strokes(*arguments):

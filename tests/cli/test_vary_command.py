@@ -10,7 +10,7 @@ from inkd.generate.vary_warp import topology
 from inkd.glyphs.form import drawn
 from inkd_protocols.ink import Stroke
 from tests.characters import strokes_of
-from tests.cli.test_trace import run
+from tests.cli.calling import run
 
 
 def coverage_of(path):

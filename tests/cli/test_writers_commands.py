@@ -99,9 +99,9 @@ def test_polish_improves_the_first_word():
     ],
 )
 def test_an_unknown_writer_is_answered_with_the_nearest(line):
-    assert "unknown writer 'adda'" in str(run(line).exception)
+    assert "unknown writer 'adda'" in run(line).stderr
     run("writers learn Ada old.csv")
-    assert "did you mean 'Ada'?" in str(run(line).exception)
+    assert "did you mean 'Ada'?" in run(line).stderr
     assert not list(Path().glob("x.*"))
 
 
@@ -118,4 +118,13 @@ def test_show_counts_the_commonest_words_and_keeps_the_name_as_text():
 def test_forget_removes_the_writer():
     run("writers learn Ada old.csv")
     assert run("writers forget ada").exit_code == 0
+    assert printed("writers list --json") == []
+
+
+def test_python_learns_and_forgets_as_the_commands_do():
+    new = inkd.learn("Ada", "old.csv", inkd.read("new.csv"))
+
+    assert printed("writers list --json") == [{"name": "Ada", "words": new}]
+    assert [each["new"] for each in printed("writers learn Ada old.csv new.csv --json")] == [0, 0]
+    inkd.forget_writer("ada")
     assert printed("writers list --json") == []

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import inkd
-from inkd.cli.main import inkd as command_line
 from inkd.formats.document import Document, Sheet
 from inkd.formats.registry import write_document
 from inkd.store.calibration import bookmark_of, calibration_of
+from tests.cli import calling
 from tests.ink_makers import stroke_of
 from tests.robots.fakes.grbl import FakeGrbl
 from tests.robots.terminal import Terminal, until
@@ -27,8 +26,7 @@ def lines(tmp_path):
 
 def run(*arguments):
     """With no terminal. Gives all that it said."""
-    result = CliRunner().invoke(command_line, list(map(str, arguments)))
-    return f"{result.output}{result.exception or ''}"
+    return calling.run(*arguments, status=None).output
 
 
 def in_mid_stroke(grbl, paper_z=0):
@@ -99,6 +97,7 @@ def test_a_newcomer_calibrates_and_a_running_daemon_uses_it(start_daemon, lines,
         daemon = start_daemon("--source", "none", "--robot", grbl.spec)
         until(lambda: daemon.health()["robot"]["state"] == "disarmed")
         assert "does not know where it is" in run("robot", "arm")
+        assert calling.facts("robot", "arm")[0]["state"] == "needs_origin"
         with Terminal("robot", "calibrate") as terminal:
             terminal.answer("Go on? [y/N]", "y")
             terminal.answer("homing switches", "n")

@@ -16,7 +16,7 @@ from inkd.cli.arguments import (
     paper_options,
     yes_option,
 )
-from inkd.cli.batch import for_each
+from inkd.cli.batch import Outputs, for_each
 from inkd.cli.command import (
     checking_call,
     command,
@@ -36,9 +36,7 @@ _layout, _robot = (partial(option, section=section) for section in ("Layout", "R
 
 
 @command
-@click.argument(
-    "file", type=click.Path(dir_okay=False, readable=False), shell_complete=offers.works
-)
+@click.argument("file", shell_complete=offers.works)
 @spec_option()
 @_robot("--outline", is_flag=True, help="Only run round the work, with the pen up.")
 @_robot("--resume", is_flag=True, help="Go on from where this plot was broken off.")
@@ -110,25 +108,25 @@ def plot(
         raise click.UsageError("give a --robot to draw with, or -o OUT.gcode; `sim` is built in")
     if not spec and (outline or resume or origin):
         raise click.UsageError("--outline, --resume and --origin need a --robot")
-    for path in output:
-        if path.suffix.lower() not in plotting.EXTENSIONS:
-            formats = ", ".join(plotting.EXTENSIONS)
-            raise click.UsageError(f"cannot write {path}: the formats are {formats}")
+    guards = [Outputs([file], str(path), None, plotting.EXTENSIONS) for path in output]
     with checking_call():
         layout = Layout(margin_mm=margin, **layout_options)
 
     setup = plotting.setup_of(kind_of(spec) if spec else None, robot_table())
+    is_kept = file.startswith(_JOURNAL)
     planned: tuple[plotting.Work, Job] | None = None
 
     def plan(_: str) -> Facts:
         nonlocal planned
-        if file.startswith(_JOURNAL):
+        if is_kept:
             point_to_service_state()
             names = file.removeprefix(_JOURNAL)
             work = plotting.work_of(kept_document([names] if names else []))
         else:
             work = plotting.read_work(file, page=page, frame=Frame(unit_mm, flip_y))
         job = plotting.planned(work, setup, layout)
+        for guard in guards:
+            guard.prepare(file)
         written, planned = plotting.write_job(job, output, file), (work, job)
         sheets, (width_mm, height_mm) = len(job.sheets), job.paper_mm
         if not as_json:
@@ -139,7 +137,7 @@ def plot(
         facts = {"sheets": sheets, "duration_s": round(job.duration_s, 1), "remarks": job.remarks}
         return {"outputs": list(map(str, written)), **facts}
 
-    for_each([file], plan, as_json=as_json)
+    for_each([file], plan, as_json=as_json, are_files=not is_kept)
     if spec and planned:
         from inkd.cli.robots.controls import Request
         from inkd.cli.robots.plot_run import carry_out
