@@ -42,7 +42,9 @@ class Port:
         self._listener = ThreadPoolExecutor(1, "serial-read")
         self._closing: Future[None] | None = None
 
-    async def open(self) -> None:
+    async def open(self, *, asserts_lines: bool = True) -> None:
+        """`asserts_lines` is for DTR and RTS."""
+        self._serial.dtr = self._serial.rts = asserts_lines
         await self._call(self._serial.open, trouble=_NOT_A_PORT)
 
     async def set_baud(self, baud: int) -> None:
