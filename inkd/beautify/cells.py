@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkd.kernel import Floats, Integers, kernel
 
@@ -12,13 +13,18 @@ PROBED_CELLS = 8
 # Tokens that lie closer than this along the track are one and the same piece of ink.
 APART_POINTS = 10
 _FAR = np.float32(1e30)
+# Descriptors are kept as 16-bit numbers of these steps, which halves the largest arrays.
+_STEPS_PER_UNIT = np.float32(4096)
+_MOST_STEPS = np.float32(32767)
+
+Steps = NDArray[np.int16]
 
 
 class Cells(NamedTuple):
     """Descriptors lie along the last axis, so that a scan reads memory in order."""
 
     centres: Floats  # dimension, cell
-    descriptors: Floats  # cell, dimension, slot
+    descriptors: Steps  # cell, dimension, slot
     places: Integers  # cell, slot: where the token's middle lies in the hand's track
     sizes: Integers  # cell
     used: Integers  # one number: how many cells there are
@@ -27,7 +33,7 @@ class Cells(NamedTuple):
 def new_cells(dimensions: int) -> Cells:
     return Cells(
         np.zeros((dimensions, MAX_CELLS), np.float32),
-        np.zeros((MAX_CELLS, dimensions, CELL_TOKENS), np.float32),
+        np.zeros((MAX_CELLS, dimensions, CELL_TOKENS), np.int16),
         np.zeros((MAX_CELLS, CELL_TOKENS), np.int64),
         np.zeros(MAX_CELLS, np.int64),
         np.ones(1, np.int64),
@@ -39,7 +45,7 @@ def insert(cells: Cells, descriptors: Floats, places: Integers) -> None:
     """Once there can be no more cells, a full one gives up its oldest token."""
     distances = np.empty(max(MAX_CELLS, CELL_TOKENS), np.float32)
     for token in range(len(descriptors)):
-        descriptor = descriptors[token]
+        descriptor = _in_steps(descriptors[token])
         _measure(cells.centres, cells.used[0], descriptor, distances)
         cell = _least(distances, cells.used[0])
         if cells.sizes[cell] < CELL_TOKENS:
@@ -64,13 +70,14 @@ def nearest(cells: Cells, descriptors: Floats, count: int, oldest: int) -> Integ
     to_tokens = np.empty(CELL_TOKENS, np.float32)
     best = np.empty(count, np.float32)
     for query in range(len(descriptors)):
-        _measure(cells.centres, cells.used[0], descriptors[query], to_cells)
+        descriptor = _in_steps(descriptors[query])
+        _measure(cells.centres, cells.used[0], descriptor, to_cells)
         best[:] = _FAR
         worst, places = 0, found[query]
         for _ in range(min(PROBED_CELLS, cells.used[0])):
             cell = _least(to_cells, cells.used[0])
             to_cells[cell] = _FAR
-            _measure(cells.descriptors[cell], cells.sizes[cell], descriptors[query], to_tokens)
+            _measure(cells.descriptors[cell], cells.sizes[cell], descriptor, to_tokens)
             for slot in range(cells.sizes[cell]):
                 if to_tokens[slot] >= best[worst] or cells.places[cell, slot] < oldest:
                     continue
@@ -87,7 +94,17 @@ def nearest(cells: Cells, descriptors: Floats, count: int, oldest: int) -> Integ
 
 
 @kernel
-def _measure(columns: Floats, count: int, descriptor: Floats, distances: Floats) -> None:
+def _in_steps(descriptor: Floats) -> Floats:
+    steps = np.empty(len(descriptor), np.float32)
+    for axis in range(len(descriptor)):
+        steps[axis] = np.rint(
+            min(max(descriptor[axis] * _STEPS_PER_UNIT, -_MOST_STEPS), _MOST_STEPS)
+        )
+    return steps
+
+
+@kernel
+def _measure(columns: Floats | Steps, count: int, descriptor: Floats, distances: Floats) -> None:
     """Squared distances, four axes in a pass: the number of dimensions is a multiple of four."""
     for column in range(count):
         distances[column] = 0
@@ -131,7 +148,7 @@ def _split(cells: Cells, cell: int) -> None:
         for slot in range(CELL_TOKENS):
             lead = distances[0, slot] - distances[1, slot]
             # Identical tokens are dealt out in turn, so that both cells get room.
-            sides[slot] = slot % 2 if abs(lead) < 1e-6 else lead > 0
+            sides[slot] = slot % 2 if abs(lead) < 16 else lead > 0
         for side in range(2):
             for axis in range(dimensions):
                 total, members = 0.0, 0

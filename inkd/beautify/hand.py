@@ -18,6 +18,7 @@ from inkd.beautify.tokens import (
     TRACK_ROWS,
     TokenKind,
     describe,
+    frames_at,
     spread_middles,
     token_kind,
 )
@@ -82,15 +83,13 @@ class TokenIndex:
         self.kind = kind
         self.trust = trust
         self.cells = cells.new_cells(DIMENSIONS)
-        self.frames = np.zeros((TRACK_COLUMNS, 3), np.float32)
         # A steady writer gets a short reach, so that look-alikes stay apart.
         self.unsteadiness = math.inf
         self._best_distances: deque[float] = deque(maxlen=DISTANCES_KEPT)
 
     def add(self, track: Floats, place: int) -> None:
         middles = spread_middles(track, self.kind.store_stride)
-        descriptors, frames = describe(track, middles, self.kind)
-        self.frames[place % TRACK_COLUMNS + middles] = frames
+        descriptors, _ = describe(track, middles, self.kind)
         cells.insert(self.cells, descriptors, place + middles)
 
     def note_distances(self, best: list[float]) -> None:
@@ -180,7 +179,8 @@ class Hand:
         words = np.sort(words, axis=None).searchsorted(words)
 
         window, reach = kind.window, min(trust.reach, self._reach)
-        matches = match(track, middles, frames, self._track, columns, index.frames, window)
+        fellow_frames = frames_at(self._track, columns, window)
+        matches = match(track, middles, frames, self._track, columns, fellow_frames, window)
         distances = matches.distances
         weights, reaches = weigh_fellows(track, middles, window, distances, words, reach, trust)
         moves = mean_moves(track, middles, frames, window, matches, weights, reaches, trust)

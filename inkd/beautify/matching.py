@@ -46,7 +46,7 @@ def match(
     frames: Floats,
     stored: Floats,
     columns: Integers,
-    stored_frames: Floats,
+    fellow_frames: Floats,
     window: Floats,
 ) -> Matches:
     """`columns` has each token's candidates, as columns of `stored`; -1 for none."""
@@ -70,9 +70,10 @@ def match(
             column = columns[token, fellow]
             if column < 0:
                 continue
-            _normalise(stored, column - size // 2 - BAND // 2, stored_frames[column], other)
+            frame = fellow_frames[token, fellow]
+            _normalise(stored, column - size // 2 - BAND // 2, frame, other)
             _align(own, other, costs, aligned)
-            ratio = _superpose(own, aligned, weights) * stored_frames[column, RADIUS] / radius
+            ratio = _superpose(own, aligned, weights) * frame[RADIUS] / radius
             ratio = _fair_ratio(ratio, unit_mm / stored[UNIT, column])
             result = offsets[token, fellow]
             squared = _compare(own, aligned, weights, position_weight, result[_MISFIT])

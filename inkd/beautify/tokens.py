@@ -106,6 +106,18 @@ def describe(track: Floats, middles: Integers, kind: TokenKind) -> tuple[Floats,
 
 
 @kernel
+def frames_at(track: Floats, columns: Integers, window: Floats) -> Floats:
+    """Of each token's fellows; a column of -1 is none. Storing them would take 17 MB."""
+    frames = np.empty((len(columns), columns.shape[1], 3), np.float32)
+    for token in range(len(columns)):
+        for fellow in range(columns.shape[1]):
+            if columns[token, fellow] >= 0:
+                first = columns[token, fellow] - len(window) // 2
+                _find_frame(track, first, window, frames[token, fellow])
+    return frames
+
+
+@kernel
 def _find_frame(track: Floats, first: int, window: Floats, frame: Floats) -> None:
     xs, ys, down = track[PX, first:], track[PY, first:], track[DOWN, first:]
     x0, y0 = xs[len(window) // 2], ys[len(window) // 2]
