@@ -111,7 +111,9 @@ class TokenMeans:
 
     def _learn(self, word: Word) -> None:
         places = self.hand.learn(word.track, word.nearness)
-        self._learned.update(dict.fromkeys(word.stroke_ids, places))
+        for stroke_id in word.stroke_ids:
+            self._learned[stroke_id] = places
+            self._learned.move_to_end(stroke_id)
         while next(iter(self._learned.values())).stop <= self.hand.oldest_place:
             self._learned.popitem(last=False)
 

@@ -41,7 +41,7 @@ async def sharing_numba() -> AsyncIterator[None]:
         if forks and forks.server:
             forks.close()
             kill_child(forks.server)
-            await forks.server.communicate()
+            await forks.server.wait()
 
 
 async def start_child(

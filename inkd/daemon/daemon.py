@@ -96,6 +96,7 @@ class Daemon:
             keeps_hands=setup.keeps_hands,
             mode=setup.mode,
         )
+        self._station.notebook.on_unload = self._neatening.drop
         self._robot: AttachedRobot | None = None
         if setup.robot:
             self._robot = AttachedRobot(setup.robot, self._station, self._hub, setup.far_station)
@@ -111,7 +112,7 @@ class Daemon:
             self._hub.listeners.append(self._exhibit.note)
         self._journal: JournalKeeper | None = None
         if setup.keeps_hands:
-            self._journal = JournalKeeper(run, self._station, self._neatening, beat.changed)
+            self._journal = JournalKeeper(self._station, self._neatening, beat.changed)
         robot = self._robot.process if self._robot else None
         replays = MatchReplays(self._hub, self._studio)
         restyles = Restyles(self._station, self._hub, self._studio, robot)

@@ -6,7 +6,6 @@ Each request on its socket is a child's arguments, with its stdin, its stdout an
 import gc
 import os
 import socket
-import sys
 
 import numpy as np
 from setproctitle import setproctitle
@@ -15,18 +14,17 @@ from inkd.daemon.child import become
 from inkd_protocols.ink import SAMPLE_COLUMNS
 
 _REQUEST_BYTES = 1 << 16
-_BLAS = "scipy.linalg.cython_blas"
 
 
 def _load_numba() -> None:
-    # It would load scipy's BLAS, 25 MB, only to see whether there is one.
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    import numba.np.arraymath  # noqa: F401
-
+    """Goes on in a fork, whose id is the output: that has mapped none of LLVM's start-up code."""
     from inkd.beautify.layout import measure
 
-    del sys.modules[_BLAS]
-    measure(np.zeros((2, SAMPLE_COLUMNS)))  # the first kernel brings in the rest
+    measure(np.zeros((2, SAMPLE_COLUMNS)))  # the first kernel brings in the rest of numba
+    if successor := os.fork():
+        os.write(1, b"%d" % successor)
+        os._exit(0)
+    os.dup2(2, 1)
 
 
 def _next_child(requests: socket.socket) -> list[str] | None:

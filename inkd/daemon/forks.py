@@ -15,7 +15,9 @@ _PR_SET_CHILD_SUBREAPER = 36
 class Forked(Process):
     """An adopted child, which asyncio did not start and so does not watch."""
 
-    def __init__(self, pid: int, stdin: asyncio.StreamWriter, stdout: asyncio.StreamReader) -> None:
+    def __init__(
+        self, pid: int, stdin: asyncio.StreamWriter | None, stdout: asyncio.StreamReader | None
+    ) -> None:
         self.pid, self.stdin, self.stdout = pid, stdin, stdout
         self._ended = asyncio.get_running_loop().run_in_executor(
             ThreadPoolExecutor(1), lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
@@ -81,6 +83,8 @@ class Forks:
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.server = await self._spawn("0", "inkd.daemon.fork_server", stdin=theirs)
+        if successor := (await self.server.communicate())[0]:
+            self.server = Forked(int(successor), None, None)
 
 
 async def _reader(pipe: int, closing: contextlib.ExitStack) -> asyncio.StreamReader:

@@ -36,12 +36,11 @@ log = logging.getLogger(__name__)
 class JournalKeeper:
     def __init__(
         self,
-        run: str,
         station: Station,
         neatening: NeateningProcess,
         status_changed: Callable[[], None],
     ) -> None:
-        self._run, self._station, self._neatening = run, station, neatening
+        self._station, self._neatening = station, neatening
         self._notebook = station.notebook
         self._status_changed = status_changed
         self._loop = asyncio.get_running_loop()
@@ -166,7 +165,8 @@ class JournalKeeper:
                 self._loss = f"The journal is damaged: page {page_id} lacks {unsound} stroke(s)."
             if notebook.wanted == page_id:
                 self._station.show_page(page)
-                self._neatening.relearn(page_id, self._station.turn, self._run)
+                own = [key for key, s in page.strokes.items() if s.turn == self._station.turn]
+                self._neatening.relearn(page_id, own)
         self.wake()
 
     async def _attempt(self, work: Callable[[], Any]) -> None:
@@ -249,7 +249,8 @@ class JournalKeeper:
 
     def _is_kept(self, page: Page) -> bool:
         is_on_its_way = self._batch and any(page.id == other[0] for other in self._batch.pages)
-        return page.id in self._known and page.is_saved and not is_on_its_way
+        is_done = page.is_saved and not (is_on_its_way or self._neatening.may_revise(page))
+        return page.id in self._known and is_done
 
     def _condition(self) -> tuple[str, str | None]:
         free = math.inf if self._free_bytes is None else self._free_bytes

@@ -12,6 +12,8 @@ from inkd_protocols.replica import styles_after
 MAX_INK_MESSAGES = 256
 MAX_INK_BYTES = 512 * POINT_BYTES
 MAX_CHANGES = 4096
+# For a client that is a whole page behind, so that a frozen one does not hold on to old pages.
+MAX_STALLED_CHANGES = 512
 MAX_REPLIES = 1024
 MAX_STYLES = 64
 # A new page's `hello`, and so its wet ink, waits for no more than this many of the old page's.
@@ -96,6 +98,9 @@ class Outbox:
 
     def turn_page(self) -> None:
         """Queues a snapshot that wet ink must wait for, and so gives up one that is under way."""
+        if self._awaits_hello and len(self._changes) > MAX_STALLED_CHANGES:
+            self.overflows += 1
+            self._changes.clear()
         self._snapshot = iter(())
         self._styles, self._findings = [], {}
         self.resync()

@@ -1,38 +1,26 @@
 """One pen at a station: its samples become wet ink at once, and a stroke at pen-up."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkd.beautify.wet import WetInk
-from inkd.brush.presets import PEN, Brushes
+from inkd.brush.fit import LiveFit
+from inkd.brush.presets import PEN
 from inkd.brush.width import LIFTED, at_pen_up, carried, follow
 from inkd.pipeline.refiner import PAUSE_S
-from inkd.pipeline.settings import Settings
 from inkd_drivers.tablets.pen_state import Moved, PenEvent, PenState
 from inkd_protocols.encoding import POINT_BYTES, pack_points, pack_rows, unpack_rows
-from inkd_protocols.ink import PRESSURE, WIDTH, Rows, Sample, Stroke, T, Tool
-from inkd_protocols.messages import Hover, Message, StrokeHeading, WetInkMessage
+from inkd_protocols.ink import PRESSURE, WIDTH, Sample, Stroke, T, Tool
+from inkd_protocols.messages import Hover, StrokeHeading, WetInkMessage
+
+if TYPE_CHECKING:
+    from inkd.pipeline.desk import Desk
 
 # A pen that stays down and says nothing for this long is taken to have lost its release.
 SILENCE_S = 10.0
-
-
-class Desk(Protocol):
-    """What a pen needs of its station."""
-
-    settings: Settings
-    brushes: Brushes
-    paused: bool
-
-    def publish(self, message: Message) -> None: ...
-    def begin_stroke(self, pen: str) -> StrokeHeading: ...
-    def end_stroke(self, heading: StrokeHeading, stroke: Stroke, points: bytes) -> None: ...
-    def take_back(self, heading: StrokeHeading) -> None: ...
-    def rub_out(self, path: Rows) -> None: ...
-    def rest(self, pen: str) -> None: ...
 
 
 def published_points(samples: NDArray[np.floating], like: bytes | None = None) -> bytes:
@@ -51,12 +39,12 @@ def published_points(samples: NDArray[np.floating], like: bytes | None = None) -
 
 
 class LivePen:
-    def __init__(self, name: str, desk: Desk) -> None:
+    def __init__(self, name: str, desk: "Desk") -> None:
         self.name = name
         self._desk = desk
         self._state = PenState()
         self._heading: StrokeHeading | None = None
-        self._wet = WetInk()
+        self._wet, self._fit = WetInk(), LiveFit()
         self._brush, self._nib = PEN, LIFTED
         self._shown = bytearray()
         self._unsaved: list[Sample] = []
@@ -118,7 +106,8 @@ class LivePen:
         if self._heading is None:
             self._heading = self._desk.begin_stroke(self.name)
             self._wet = WetInk(self._desk.settings.smoothing)
-            self._brush, self._nib = self._desk.brushes[self._heading["brush"]], LIFTED
+            self._brush = self._fit.of(self._desk.brushes[self._heading["brush"]])
+            self._nib = LIFTED
             self._shown, self._unsaved = bytearray(), []
             self._landed_s = moved.samples[0][T]
         wet, landed_s, points = self._wet, self._landed_s, []
@@ -152,3 +141,4 @@ class LivePen:
         rows[-1, :T] = stroke.samples[-1, :T]
         rows[:, WIDTH] = at_pen_up(self._brush, stroke.samples, rows[:, WIDTH])
         self._desk.end_stroke(heading, stroke, pack_rows(rows))
+        self._fit.note(stroke.samples)

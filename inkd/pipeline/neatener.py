@@ -28,8 +28,11 @@ class _FinishedWords:
         self.by_stroke.update(dict.fromkeys(word.stroke_ids, word))
         self._samples += sum(map(len, word.strokes))
         while self._samples > POLISHABLE_SAMPLES:
-            stroke_id, oldest = self.by_stroke.popitem(last=False)
-            self._samples -= len(oldest.strokes[oldest.stroke_ids.index(stroke_id)])
+            self.drop(next(iter(self.by_stroke)))
+
+    def drop(self, stroke_id: str) -> None:
+        if word := self.by_stroke.pop(stroke_id, None):
+            self._samples -= len(word.strokes[word.stroke_ids.index(stroke_id)])
 
     def stop_polishing(self) -> None:
         self.by_stroke.clear()
@@ -77,6 +80,12 @@ class Neatener:
         revisions = self._levelling.add(self._means.forget(stroke_ids))
         self._levelling.forget(stroke_ids)
         return revisions
+
+    def drop(self, stroke_ids: list[str]) -> None:
+        """They stay in the hand, but can no longer be polished."""
+        for stroke_id in stroke_ids:
+            self._words.drop(stroke_id)
+        self._levelling.drop(stroke_ids)
 
     def polish(self, stroke_ids: Iterable[str]) -> list[Revision]:
         """Redoes the words that these strokes belong to, with all that has been learned."""

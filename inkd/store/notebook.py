@@ -9,7 +9,7 @@ from inkd.store.page import Page
 PAGE_BYTES = 256 << 20
 NOTEBOOK_BYTES = 512 << 20
 # Of closed pages that the journal could bring back.
-CACHE_BYTES = 16 << 20
+CACHE_BYTES = 2 << 20
 MAX_PAGES = 1000
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ class Notebook:
         self.numbers = {self.current.id: 1}  # of every page, in the order made
         self.wanted: str | None = None  # to be opened once the journal has read it
         self.is_kept: Callable[[Page], bool] = lambda page: False
+        self.on_unload: Callable[[Page], None] = lambda page: None
 
     @property
     def is_page_full(self) -> bool:
@@ -59,7 +60,8 @@ class Notebook:
     def remove(self, page_ids: Collection[str]) -> None:
         """Not the current page."""
         for page_id in page_ids:
-            self.pages.pop(page_id, None)
+            if page := self.pages.pop(page_id, None):
+                self.on_unload(page)
             self.numbers.pop(page_id, None)
         if self.wanted in page_ids:
             self.wanted = None
@@ -76,6 +78,7 @@ class Notebook:
             if closed_bytes <= budget and len(self.pages) < MAX_PAGES:
                 continue
             closed_bytes -= self.pages.pop(other.id).size_bytes
+            self.on_unload(other)
             if not is_kept:
                 del self.numbers[other.id]
                 if other.strokes:

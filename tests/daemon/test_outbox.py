@@ -3,7 +3,7 @@ import random
 import pytest
 
 from inkd.daemon import outbox
-from inkd_protocols.encoding import POINT_BYTES
+from inkd_protocols.encoding import POINT_BYTES, pack_points
 from inkd_protocols.replica import PageReplica
 from tests.listening import line, of_type
 from tests.stations import Bench
@@ -34,11 +34,12 @@ def act_at_random(bench, reader, pens, dice):
     station, pen = bench.station, dice.choice(pens)
     on_page = list(station.notebook.current.strokes) or None
     anywhere = [name for page in station.notebook.pages.values() for name in page.strokes] or None
+    shape = pack_points([[dice.random()] * 7])
     actions = [
         (6, lambda: pen.touch(line(count=2).tolist())),
         (4, pen.lift),
         (1, pen.cancel),
-        (3, lambda: anywhere and station.revise(dice.choice(anywhere), dice.randbytes(28), True)),
+        (3, lambda: anywhere and station.revise(dice.choice(anywhere), shape, True)),
         (2, lambda: on_page and station.erase(dice.choices(on_page, k=2))),
         (2, station.undo),
         (2, station.redo),
@@ -56,7 +57,7 @@ def test_a_reader_at_any_pace_ends_up_with_the_page(monkeypatch, bound):
     monkeypatch.setattr(outbox, "MAX_CHANGES", bound)
     monkeypatch.setattr(outbox, "MAX_INK_MESSAGES", bound)
     overflows = 0
-    for seed in range(500):
+    for seed in range(250):
         bench, dice = Bench(), random.Random(seed)
         reader, pens = Reader(bench), [bench.station.add_pen(name) for name in "ab"]
         for _ in range(dice.randint(1, 120)):

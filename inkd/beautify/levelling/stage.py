@@ -53,6 +53,12 @@ class Levelling:
         for leveller in self._levellers.values():
             leveller.forget(set(stroke_ids))
 
+    def drop(self, stroke_ids: list[str]) -> None:
+        """They will not be redone."""
+        for stroke_id in stroke_ids:
+            if stroke := self._strokes.pop(stroke_id, None):
+                self._room += len(stroke.samples)
+
     def redo(self, redone: dict[str, Rows], others: Iterable[str]) -> list[Revision]:
         """Strokes keep their places when their shapes or the strength change."""
         revisions = []

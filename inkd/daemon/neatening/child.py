@@ -119,8 +119,12 @@ class Worker:
                 self._keeper.erase(stroke_ids)
                 self._relearning.forget(stroke_ids)
                 return revisions
-            case ["relearn", page_id, turn, run]:
-                self._relearning.ask(page_id, turn, run)
+            case ["relearn", page_id, stroke_ids]:
+                self._relearning.ask(page_id, stroke_ids)
+                return []
+            case ["drop", page_id, stroke_ids]:
+                self._relearning.drop(page_id, stroke_ids)
+                self._neatener.drop(stroke_ids)
                 return []
             case ["polish", number, stroke_ids]:
                 self._polishes_asked = number

@@ -5,6 +5,7 @@ A process, and not a thread: numba compiles with the GIL held, for many seconds 
 
 import asyncio
 import contextlib
+import itertools
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from inkd.daemon.children import Conversation, Supervisor
 from inkd.daemon.latency import PEN_UP_TO_REVISION
 from inkd.pipeline.settings import Settings
+from inkd.store.page import Page
 from inkd_protocols.ink import Rows
 
 # For a child to store the hand. Longer than the store waits for a lock.
@@ -41,7 +43,8 @@ class NeateningProcess:
         # Strokes that are not final, with the time of pen-up until their first revision.
         self._pending: dict[str, float | None] = {}
         self._latencies_s: deque[float] = deque(maxlen=LATENCIES_KEPT)
-        self._polishes_asked = self._polishes_done = 0
+        self._polish_numbers = itertools.count(1)
+        self._polishes: dict[int, list[str]] = {}  # unfinished, each with a stroke of its page
 
     @property
     def is_starting(self) -> bool:
@@ -49,7 +52,7 @@ class NeateningProcess:
 
     @property
     def is_polishing(self) -> bool:
-        return self._polishes_done < self._polishes_asked
+        return bool(self._polishes)
 
     @property
     def pending(self) -> int:
@@ -79,18 +82,26 @@ class NeateningProcess:
         self._ask("forget", stroke_ids)
 
     def polish(self, stroke_ids: list[str]) -> None:
-        self._polishes_asked += 1
+        self._polishes[number := next(self._polish_numbers)] = stroke_ids[:1]
         self.settled.clear()
         self._has_ink.set()
-        self._ask("polish", self._polishes_asked, stroke_ids)
+        self._ask("polish", number, stroke_ids)
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
         self._ask("configure", settings.as_map())
 
-    def relearn(self, page_id: str, turn: int, run: str) -> None:
-        """Has the child learn what earlier runs wrote on this page in this writer's turn."""
-        self._ask("relearn", page_id, turn, run)
+    def relearn(self, page_id: str, stroke_ids: list[str]) -> None:
+        """Has the child learn these from the journal, so that they can be polished."""
+        self._ask("relearn", page_id, stroke_ids)
+
+    def drop(self, page: Page) -> None:
+        """It has left memory. If it is opened again, it is relearned."""
+        self._ask("drop", page.id, list(page.strokes))
+
+    def may_revise(self, page: Page) -> bool:
+        awaited = itertools.chain(self._pending, *self._polishes.values())
+        return not page.strokes.keys().isdisjoint(awaited)
 
     def wake(self) -> None:
         """Has the child look at the store, which it does not watch while nothing happens."""
@@ -111,7 +122,7 @@ class NeateningProcess:
         while True:
             async with supervisor.child() as child:
                 await self._serve(child, revise)
-            self._polishes_done = self._polishes_asked
+            self._polishes.clear()
             self._first_settings = self._settings
             # Not sent again, in case one of them was the cause.
             for stroke_id in list(self._pending):
@@ -149,7 +160,7 @@ class NeateningProcess:
 
     def _note_state(self, polishes: int, hand: dict[str, Any] | None, writer: int | None) -> None:
         self.ready, self.hand, self.writer_id = True, hand, writer
-        self._polishes_done = max(self._polishes_done, polishes)
+        self._polishes = {n: stroke for n, stroke in self._polishes.items() if n > polishes}
         self._note_if_settled()
         self._state_changed()
 

@@ -20,8 +20,7 @@ class Relearning:
     def __init__(self, neatener: Neatener, keeper: HandKeeper) -> None:
         self._neatener = neatener
         self._keeper = keeper
-        self._asked: set[str] = set()
-        self._unread: list[tuple[str, int, str]] = []
+        self._unread: dict[str, set[str]] = {}  # strokes, by page
         self._strokes: OrderedDict[str, KeptStroke] = OrderedDict()
         self._withheld: set[str] = set()
         self._clock: str | None = None
@@ -30,10 +29,14 @@ class Relearning:
     def is_busy(self) -> bool:
         return bool(self._unread or self._withheld)
 
-    def ask(self, page_id: str, turn: int, run: str) -> None:
-        if page_id not in self._asked:
-            self._asked.add(page_id)
-            self._unread.append((page_id, turn, run))
+    def ask(self, page_id: str, stroke_ids: list[str]) -> None:
+        self._unread[page_id] = set(stroke_ids)
+
+    def drop(self, page_id: str, stroke_ids: list[str]) -> None:
+        self._unread.pop(page_id, None)
+        if not self._withheld.isdisjoint(stroke_ids):
+            self._strokes.clear()
+            self._neatener.release(_PEN)
 
     def forget(self, stroke_ids: list[str]) -> None:
         for stroke_id in stroke_ids:
@@ -51,7 +54,7 @@ class Relearning:
             self._neatener.release(_PEN)
             self._withheld.clear()
             if self._unread:
-                self._read(*self._unread.pop())
+                self._read(*self._unread.popitem())
         for _ in range(min(STROKES_PER_SLICE, len(self._strokes))):
             _, stroke = self._strokes.popitem(last=False)
             if stroke.clock != self._clock:
@@ -60,10 +63,12 @@ class Relearning:
             self._keeper.expect_old(stroke.id)
             self._neatener.add(_PEN, stroke.id, stroke.rows)
 
-    def _read(self, page_id: str, turn: int, run: str) -> None:
+    def _read(self, page_id: str, stroke_ids: set[str]) -> None:
         # The daemon reports a journal that cannot be read.
         with contextlib.suppress(StoreError), open_journal() as journal:
             for stroke in journal.strokes(page_id):
-                if stroke.turn == turn and not stroke.erased and not stroke.id.startswith(run):
+                if stroke.id in stroke_ids and not stroke.erased:
                     self._strokes[stroke.id] = stroke
         self._withheld = set(self._strokes)
+        # The hand may have them from earlier today, and a word whose twin is known would not move.
+        self._neatener.forget(list(self._strokes))
