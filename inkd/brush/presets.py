@@ -29,6 +29,7 @@ class Brush(NamedTuple):
     bleed: float = 0.0
     dryness: float = 0.0
     edge: float = 0.0
+    fit: float = 0.0
 
     def scaled(self, times: float) -> "Brush":
         return self._replace(
@@ -38,7 +39,7 @@ class Brush(NamedTuple):
     @property
     def texture(self) -> dict[str, float]:
         """What a display needs beyond each row's width."""
-        return {"bleed": self.bleed, "dryness": self.dryness, "edge": self.edge}
+        return {key: getattr(self, key) for key in ("bleed", "dryness", "edge", "widest_mm")}
 
     @property
     def is_textured(self) -> bool:

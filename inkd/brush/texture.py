@@ -17,7 +17,7 @@ from inkd_protocols.ink import Rows, T
 _CHANCE = np.random.default_rng(0).random((256, 256), np.float32)
 STEP_MM = 0.5  # between the places at which the brush's wetness is known
 BLEED_WIDTHS = 0.2
-_REACH_WIDTHS = 9.0  # how far a load of ink goes
+_LOAD_WIDTHS = 9.0  # how far a load of ink goes
 _DEPTH, _INKED, _WET, _RADIUS = range(4)
 _FIBRE_WAYS = 7
 
@@ -60,7 +60,7 @@ def _marks(discs: Rows, samples: Rows, brush: Brush) -> Rows:
         taken_s = np.interp(along + STEP_MM, sample_mm, times_s)
         taken_s -= np.interp(along - span_mm, sample_mm, times_s, left=times_s[0] - 0.05)
         slowness = taken_s / (taken_s + span_mm / USUAL_MM_S)
-    spent = 1 - np.exp(-along / (_REACH_WIDTHS * brush.widest_mm + STEP_MM))
+    spent = 1 - np.exp(-along / (_LOAD_WIDTHS * brush.widest_mm + STEP_MM))
     dry = brush.dryness * np.clip(2.6 * (1 - slowness) + 0.7 * spent - 1.0, 0, 0.88)
     return np.column_stack([x, y, radius, along, slowness * (1 - 0.5 * spent), dry])
 

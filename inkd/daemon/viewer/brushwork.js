@@ -21,8 +21,7 @@ import { BLEED_WIDTHS, ROUGH_MM, inkCell } from "./texture.js";
 const STEP_MM = 0.5; // between the places at which the brush's wetness is known
 const CLOSEST_WIDTHS = 0.17; // nearer rows would add work, and jitter to the hairs
 const USUAL_MM_S = 60;
-const PACE_MM = 3.5; // speed is judged over this much of the stroke
-const LOAD_MM = 63; // how far a load of ink goes
+const LOAD_WIDTHS = 9; // how far a load of ink goes
 const MOST_STEPS = 64; // between two rows
 const MARK_FIELDS = ["x", "y", "radius", "along", "wet", "dry"];
 
@@ -112,7 +111,8 @@ function startsPiece(mark) {
 }
 
 /** The state of the brush along one run. Nothing depends on ink more than a step ahead. */
-function marksAlong(curve, { dryness }) {
+function marksAlong(curve, { dryness, widest_mm: widestMm }) {
+  const paceMm = Math.max(widestMm / 2, STEP_MM); // speed is judged over this much of the stroke
   const rows = spacedOut(curve);
   const alongs = [0];
   for (let i = 1; i < rows.length; i++) alongs.push(alongs[i - 1] + distance(rows[i - 1], rows[i]));
@@ -120,9 +120,9 @@ function marksAlong(curve, { dryness }) {
   const isTimed = rows.at(-1)[T] > rows[0][T];
   const marks = rows.map((row, i) => {
     const along = alongs[i];
-    const takenS = Math.max(timeAhead(along + STEP_MM) - timeBehind(along - PACE_MM), 0);
-    const slowness = isTimed ? takenS / (takenS + PACE_MM / USUAL_MM_S) : 0.5;
-    const spent = 1 - Math.exp(-along / LOAD_MM);
+    const takenS = Math.max(timeAhead(along + STEP_MM) - timeBehind(along - paceMm), 0);
+    const slowness = isTimed ? takenS / (takenS + paceMm / USUAL_MM_S) : 0.5;
+    const spent = 1 - Math.exp(-along / (LOAD_WIDTHS * widestMm + STEP_MM));
     const dry = dryness * Math.min(Math.max(2.6 * (1 - slowness) + 0.7 * spent - 1, 0), 0.88);
     const wet = slowness * (1 - 0.5 * spent);
     return { x: row[X], y: row[Y], radius: row[WIDTH] / 2, along, wet, dry, next: null };

@@ -3,7 +3,12 @@
 import numpy as np
 import pytest
 
+from inkd.brush import texture
 from inkd.brush.presets import BUILT_IN
+from inkd.formats.document import Look, Sheet
+from inkd.formats.drawing import draw
+from inkd.formats.png import rasterise
+from inkd_protocols.ink import Stroke
 from tests.daemon.viewer.script import hello, ink, line, stop_the_clock, stroke
 from tests.daemon.viewer_tab import until
 
@@ -129,3 +134,38 @@ async def test_chalk_is_light_and_keeps_its_hue(tab, script):
     assert channels[2:, :3].argmax(axis=1).tolist() == [2, 0, 1]
     assert np.ptp(channels[2:, :3], axis=1).min() > 60
     assert channels[:, 3].tolist() == [255] * 4 + [128]
+
+
+PAINT = """async ([rows, brush, [width, height], pxPerMm]) => {
+    const { Brushwork } = await import("/viewer/brushwork.js");
+    const { CELL_PX, noise } = await import("/viewer/grain.js");
+    const pixels = new Uint8Array(width * height);
+    const page = { left: 0, top: 0, right: width, bottom: height };
+    for (const { box, alphas } of new Brushwork([rows], { id: "", brush }).cellsIn(page, pxPerMm))
+        for (let row = 0; row < CELL_PX; row++) {
+            const line = alphas.subarray(row * CELL_PX, (row + 1) * CELL_PX);
+            pixels.set(line, (box.top + row) * width + box.left);
+        }
+    const chance = Array.from({ length: 256 ** 2 }, (_, at) => noise(at & 255, at >> 8));
+    return [pixels.join(), chance.join()];
+}"""
+
+
+async def test_a_brush_has_the_same_texture_on_screen_and_in_a_png(tab, script, monkeypatch):
+    share = np.linspace(0, 1, 161)
+    samples = np.zeros((len(share), 6))
+    samples[:, 0], samples[:, 1] = 8 + 64 * share, 16 + 6 * np.sin(5 * share)
+    samples[:, 2] = 1.5 * (1 - (1 - share) ** 4) + 0.2 * share  # slow and wet, then fast and dry
+    widths_mm = 4 + 2 * np.sin(3 * share)
+    brush = BUILT_IN["wet"]._replace(dryness=0.7, widest_mm=5.0)
+    rows = np.c_[samples, widths_mm].tolist()
+
+    pixels, chance = await tab.page.evaluate(PAINT, [rows, brush.texture, [960, 384], 12])
+
+    # Each has its own table of random numbers, and so its own sheet of paper.
+    monkeypatch.setattr(texture, "_CHANCE", np.float32(chance.split(",")).reshape(256, 256))
+    sheet = Sheet([Stroke(samples)], [Look(widths_mm=widths_mm, brush=brush)], (80, 32))
+    drawn = 255 - np.array(rasterise(draw(sheet), 12), int)
+    shown = np.array(pixels.split(","), int).reshape(drawn.shape)
+    # They differ by 0.4%. A tenth more bleed, edge or width on one side makes it 0.6% to 1.5%.
+    assert np.abs(drawn - shown).sum() < 0.0055 * drawn.sum()
