@@ -89,7 +89,7 @@ def commands():
         yield from (part for each in listed for c in contexts(each, root) for part in section(c))
     yield "## Python"
     functions = filter(inspect.isfunction, (getattr(api, name) for name in api.__all__))
-    rows = [[signature(each), " ".join(inspect.getdoc(each).split())] for each in functions]
+    rows = [[signature(each), prose(" ".join(inspect.getdoc(each).split()))] for each in functions]
     yield table(["`inkd.`", "Does"], rows)
 
 

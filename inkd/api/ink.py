@@ -26,7 +26,7 @@ def read(path: str | Path, *, unit: str | float | None = None, flip_y: bool = Fa
 
 
 def write(
-    ink: Ink,
+    ink: str | Path | Ink,
     path: str | Path,
     *,
     full: bool = False,

@@ -18,15 +18,8 @@ from inkd.cli.arguments import (
     together_option,
 )
 from inkd.cli.batch import Outputs, for_each
-from inkd.cli.command import (
-    command,
-    group,
-)
-from inkd.cli.printing import (
-    Facts,
-    counted,
-    report,
-)
+from inkd.cli.command import command, group
+from inkd.cli.printing import Facts, counted, print_text, report
 from inkd.cli.service import point_to_service_state
 
 if TYPE_CHECKING:
@@ -64,7 +57,7 @@ def enroll(name: str, files: list[str], page: bool, as_json: bool) -> None:
     finally:
         known.prepare()
         if not as_json and (own := known.enrolment(name)):
-            click.echo(f"{own.name}: {_held(own.images, own.inks)}")
+            print_text(f"{own.name}: {_held(own.images, own.inks)}")
 
 
 @command
@@ -85,7 +78,7 @@ def identify(files: list[str], page: bool, together: bool, as_json: bool) -> Non
         if not as_json:
             who = " ".join(filter(None, (found.name, found.pinyin))) or "nobody known"
             best = list(found.scores.items())[:_RUNNERS_UP]
-            click.echo(f"{title}: {who} ({', '.join(f'{n} {s:+.2f}' for n, s in best)})")
+            print_text(f"{title}: {who} ({', '.join(f'{n} {s:+.2f}' for n, s in best)})")
         return asdict(found)
 
     _judge_each(known, files, judge, page=page, together=together, as_json=as_json)
@@ -120,8 +113,8 @@ def verify(
             write_sheet(known, name, work, verdict, path := outputs.prepare(source))
             outputs.keep(path, source)
         if not as_json:
-            click.echo(f"{title}: {verdict.about(label)} (score {verdict.score:+.2f})")
-            click.echo("\n".join(f"  {reason}" for reason in verdict.reasons))
+            print_text(f"{title}: {verdict.about(label)} (score {verdict.score:+.2f})")
+            print_text("\n".join(f"  {reason}" for reason in verdict.reasons))
         return {"name": label, **asdict(verdict)}
 
     _judge_each(known, files, judge, page=page, together=together, as_json=as_json)
@@ -160,7 +153,7 @@ def forget(name: str) -> None:
       inkd hands forget Yan
     """
     gone = _hands().forget(name)
-    click.echo(f"Forgot {gone.name}: {_held(gone.images, gone.inks)}")
+    print_text(f"Forgot {gone.name}: {_held(gone.images, gone.inks)}")
 
 
 def _hands() -> Hands:

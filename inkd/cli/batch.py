@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.printing import CLEAR_LINE, Facts, print_json, say
+from inkd.cli.printing import Facts, print_json, progress, say
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
@@ -27,34 +27,24 @@ def for_each(
     are_files: bool = True,
 ) -> None:
     """Does every input, naming those that fail on stderr, and then exits with 1 if any did."""
-    shows_progress = sys.stderr.isatty()
     has_failed = False
-    with click.progressbar(
-        inputs,
-        file=sys.stderr,
-        hidden=not shows_progress,
-        show_pos=True,
-        item_show_func=lambda name: name and click.format_filename(name, shorten=True),
-    ) as names:
-        for name in names:
-            try:
-                if are_files:
-                    _check_is_file(name)
-                facts = dict(work(name))
-                facts.setdefault("remarks", [])
-            except InkError as error:
-                facts = {"error": _naming(name, str(error))}
-            except MemoryError:
-                facts = {"error": f"{name}: there is not enough memory for it"}
-            if shows_progress:
-                click.echo(CLEAR_LINE, err=True, nl=False)
-            for remark in facts.get("remarks", ()):
-                say(f"{name}: {remark}")
-            if "error" in facts:
-                has_failed = True
-                say(facts["error"])
-            if as_json:
-                print_json({"file": name, **facts})
+    for name in progress(inputs, len(inputs), "", show_pos=True, item_show_func=_short_name):
+        try:
+            if are_files:
+                _check_is_file(name)
+            facts = dict(work(name))
+            facts.setdefault("remarks", [])
+        except InkError as error:
+            facts = {"error": _naming(name, str(error))}
+        except MemoryError:
+            facts = {"error": _naming(name, "there is not enough memory for it")}
+        for remark in facts.get("remarks", ()):
+            say(_naming(name, remark))
+        if "error" in facts:
+            has_failed = True
+            say(facts["error"])
+        if as_json:
+            print_json({"file": name, **facts})
     if has_failed:
         sys.exit(1)
 
@@ -63,6 +53,10 @@ def sizes_of(document: "Document") -> Facts:
     ink = [stroke for sheet in document.sheets for stroke in sheet.ink]
     samples = sum(len(stroke.samples) for stroke in ink)
     return {"pages": len(document.sheets), "strokes": len(ink), "samples": samples}
+
+
+def _short_name(name: str | None) -> str | None:
+    return name and click.format_filename(name, shorten=True)
 
 
 def _check_is_file(name: str) -> None:

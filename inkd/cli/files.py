@@ -13,14 +13,8 @@ from inkd.cli.arguments import (
     output_options,
 )
 from inkd.cli.batch import Outputs, for_each, sizes_of
-from inkd.cli.command import (
-    command,
-    option,
-    stack,
-)
-from inkd.cli.printing import (
-    Facts,
-)
+from inkd.cli.command import command, option, stack
+from inkd.cli.printing import Facts
 from inkd.cli.service import point_to_service_state
 from inkd.cli.settings import config_option, neatening_options, setting
 

@@ -6,7 +6,7 @@ from inkd.cli import offers
 from inkd.cli.arguments import json_option, page_option
 from inkd.cli.batch import for_each
 from inkd.cli.command import group, option
-from inkd.cli.printing import Facts, progress_through, report, say
+from inkd.cli.printing import Facts, print_text, progress_through, report, say
 from inkd.cli.service import point_to_service_state
 
 _paths_argument = click.argument(
@@ -53,7 +53,7 @@ def add(paths: tuple[str, ...], page: bool, rare: bool, as_json: bool) -> None:
     def finish() -> None:
         size = addition.index()
         if not as_json:
-            click.echo(f"Characters added: {new:,}. In the library: {size:,}.")
+            print_text(f"Characters added: {new:,}. In the library: {size:,}.")
 
     try:
         for_each(addition.files, add_one, as_json=as_json, are_files=False)
@@ -100,7 +100,7 @@ def remove(paths: tuple[str, ...], as_json: bool) -> None:
     def remove_one(path: str) -> Facts:
         count = keeping.remove(path)
         if not as_json:
-            click.echo(f"Characters removed: {count:,}, of {click.format_filename(path)}")
+            print_text(f"Characters removed: {count:,}, of {click.format_filename(path)}")
         return {"characters": count}
 
     for_each(paths, remove_one, as_json=as_json, are_files=False)

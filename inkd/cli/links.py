@@ -7,17 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.arguments import (
-    json_option,
-)
-from inkd.cli.command import (
-    command,
-    option,
-)
-from inkd.cli.printing import (
-    print_json,
-    say,
-)
+from inkd.cli.arguments import json_option
+from inkd.cli.command import command, option
+from inkd.cli.printing import print_json, say
 from inkd.cli.service import point_to_service_state
 from inkd_protocols.errors import InkError
 

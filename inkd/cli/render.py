@@ -13,15 +13,8 @@ from inkd.cli.arguments import (
     output_options,
 )
 from inkd.cli.batch import Outputs, for_each
-from inkd.cli.command import (
-    checking_call,
-    command,
-    option,
-)
-from inkd.cli.printing import (
-    Facts,
-    progress,
-)
+from inkd.cli.command import checking_call, command, option
+from inkd.cli.printing import Facts, progress
 
 
 @command

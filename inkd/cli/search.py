@@ -7,21 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.arguments import (
-    files_argument,
-    json_option,
-    output_option,
-    page_option,
-)
+from inkd.cli.arguments import files_argument, json_option, output_option, page_option
 from inkd.cli.batch import Outputs, for_each
-from inkd.cli.command import (
-    command,
-    option,
-)
-from inkd.cli.printing import (
-    Facts,
-    progress_through,
-)
+from inkd.cli.command import command, option
+from inkd.cli.printing import Facts, print_text, progress_through
 from inkd.cli.service import point_to_service_state
 
 if TYPE_CHECKING:
@@ -80,14 +69,14 @@ def search(
 
 def _show(query: str, found: Found) -> None:
     if found.held is False:
-        click.echo(f"{query}: the library seems to lack this character. The nearest are:")
+        print_text(f"{query}: the library seems to lack this character. The nearest are:")
     else:
-        click.echo(f"{query}: looks like {found.character}" if found.character else f"{query}:")
+        print_text(f"{query}: looks like {found.character}" if found.character else f"{query}:")
     for match in found.matches:
         labels = " ".join(
             filter(None, (match.character, match.calligrapher, match.script, match.work))
         )
         place = f"at {match.box[0]:.0f},{match.box[1]:.0f}" if match.box else ""
-        click.echo(
+        print_text(
             "  ".join(["", *filter(None, (f"{match.score:.3f}", match.file, place, labels))])
         )

@@ -11,17 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inkd.cli import offers
-from inkd.cli.arguments import (
-    BRUSH,
-    frame_options,
-)
-from inkd.cli.command import (
-    Decorator,
-    command,
-    parsed_by,
-    stack,
-    within,
-)
+from inkd.cli.arguments import BRUSH, frame_options
+from inkd.cli.command import Decorator, command, parsed_by, stack, within
 from inkd.cli.links import announce
 from inkd.cli.robots.options import robot_options
 from inkd.cli.settings import (

@@ -10,18 +10,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.arguments import (
-    dry_run_option,
-    yes_option,
-)
-from inkd.cli.command import (
-    group,
-    option,
-    stack,
-)
-from inkd.cli.printing import (
-    say,
-)
+from inkd.cli.arguments import dry_run_option, yes_option
+from inkd.cli.command import group, option, stack
+from inkd.cli.printing import say
 from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:

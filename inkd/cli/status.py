@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from inkd.cli.arguments import (
-    json_option,
-)
+from inkd.cli.arguments import json_option
 from inkd.cli.command import command
 from inkd.cli.printing import print_json, say
 from inkd.cli.service import point_to_service_state

@@ -6,20 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkd.cli.arguments import (
-    files_argument,
-    json_option,
-    page_option,
-    together_option,
-)
+from inkd.cli.arguments import files_argument, json_option, page_option, together_option
 from inkd.cli.batch import for_each
-from inkd.cli.command import (
-    command,
-)
-from inkd.cli.printing import (
-    Facts,
-    print_json,
-)
+from inkd.cli.command import command
+from inkd.cli.printing import Facts, print_json, print_text
 
 if TYPE_CHECKING:
     from inkd.pipeline.styling import Measured, Style, WorkStyle
@@ -72,13 +62,13 @@ def style(files: list[str], page: bool, together: bool, as_json: bool) -> None:
 def _show(name: str, found: WorkStyle) -> None:
     from inkd.style import wording
 
-    click.echo(f"{name}: {_verdict(found)}")
+    print_text(f"{name}: {_verdict(found)}")
     for number, each in enumerate(found["characters"], 1):
-        click.echo(f"  {number:3} at {each['box'][0]:.0f},{each['box'][1]:.0f}: {_verdict(each)}")
+        print_text(f"  {number:3} at {each['box'][0]:.0f},{each['box'][1]:.0f}: {_verdict(each)}")
     if found["count"] > 1:
-        click.echo(f"  The median of {found['count']} characters or words:")
+        print_text(f"  The median of {found['count']} characters or words:")
     for feature, value in found["features"].items():
-        click.echo(f"  {wording.label(feature):36}{value:7.2f}{wording.unit(feature)}")
+        print_text(f"  {wording.label(feature):36}{value:7.2f}{wording.unit(feature)}")
 
 
 def _verdict(found: Style) -> str:

@@ -15,16 +15,8 @@ from inkd.cli.arguments import (
     stroke_data_option,
 )
 from inkd.cli.batch import Outputs, for_each
-from inkd.cli.command import (
-    checking_call,
-    command,
-    is_typed,
-    option,
-)
-from inkd.cli.printing import (
-    Facts,
-    progress_through,
-)
+from inkd.cli.command import checking_call, command, is_typed, option
+from inkd.cli.printing import Facts, progress_through
 from inkd_protocols.errors import InkError
 
 

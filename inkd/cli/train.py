@@ -6,15 +6,8 @@ from pkgutil import resolve_name
 
 import click
 
-from inkd.cli.arguments import (
-    output_option,
-    seed_option,
-    stroke_data_option,
-)
-from inkd.cli.command import (
-    command,
-    option,
-)
+from inkd.cli.arguments import output_option, seed_option, stroke_data_option
+from inkd.cli.command import command, option
 from inkd.training.job import Job
 from inkd_protocols.errors import InkError
 

@@ -2,13 +2,7 @@
 
 import click
 
-from inkd.cli.arguments import (
-    files_argument,
-    json_option,
-    output_options,
-    page_option,
-    seed_option,
-)
+from inkd.cli.arguments import files_argument, json_option, output_options, page_option, seed_option
 from inkd.cli.batch import Outputs, for_each
 from inkd.cli.command import checking_call, command, option
 from inkd.cli.printing import Facts, progress

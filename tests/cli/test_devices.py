@@ -11,15 +11,7 @@ from inkd.cli.tablets.events import as_line, as_map
 from inkd_drivers.tablets.recordings.hid_recorder import read_hid
 from inkd_drivers.tablets.tablet import Frame, PadKeys, TabletInfo
 from tests.cli.calling import facts, run
-from tests.machine import (
-    KEYBOARD,
-    KEYBOARD_REPORTS,
-    PAD,
-    PEN,
-    PEN_REPORTS,
-    VENDOR_REPORTS,
-    Machine,
-)
+from tests.machine import KEYBOARD, KEYBOARD_REPORTS, PAD, PEN, PEN_REPORTS, VENDOR_REPORTS, Machine
 from tests.programs import INKD, PATIENCE_S, eventually, require_program
 
 PEN_REPORT = bytes.fromhex("02 03 f401 f401 2c01")
@@ -87,7 +79,8 @@ def test_doctor_passes_a_sound_machine_and_finds_what_else_is_wrong(tmp_path, mo
     (tmp_path / "state").mkdir(mode=0o500)
     (tmp_path / "ttyS9").touch(mode=0)
     monkeypatch.setenv("INKD_SOURCE", f"isdv4:{tmp_path}/ttyS9")
-    with socket.create_server(("127.0.0.1", 0)) as other:
+    with socket.socket() as other:
+        other.bind(("127.0.0.1", 0))
         result = inkd("doctor", "--port", other.getsockname()[1])
 
     problems = [line for line in result.stdout.splitlines() if line.startswith("problem")]

@@ -199,9 +199,12 @@ def test_beautify_starts_each_file_afresh_with_the_given_settings(neatness):
         assert [stroke.samples.tolist() for stroke in api.read(name)] == expected
 
 
-def test_progress_is_shown_on_a_terminal():
+def test_progress_is_shown_on_a_terminal_and_results_get_lines_of_their_own():
+    command = [INKD, "convert", "a.csv", "b.csv", "-o", "out/", "--json"]
     screen, terminal = pty.openpty()
-    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as errors:
-        subprocess.run([INKD, "convert", "a.csv", "b.csv", "-o", "out/"], stderr=errors, check=True)
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as both:
+        subprocess.run(command, stdout=both, stderr=both, check=True)
+        text = shown.read(4096)
 
-        assert b"1/2" in shown.read(4096)
+    assert b"1/2" in text
+    assert text.count(b'\r\x1b[K{"file"') == 2

@@ -6,18 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inkd.cli.arguments import (
-    json_option,
-)
-from inkd.cli.command import (
-    group,
-    is_typed,
-    option,
-)
-from inkd.cli.printing import (
-    Facts,
-    report,
-)
+from inkd.cli.arguments import json_option
+from inkd.cli.command import group, is_typed, option
+from inkd.cli.printing import Facts, report
 from inkd.cli.robots.follow import follow
 from inkd.cli.robots.options import robot_table, spec_option
 from inkd.cli.settings import address_options, config_option

@@ -17,16 +17,9 @@ from inkd.cli.arguments import (
     yes_option,
 )
 from inkd.cli.batch import Outputs, for_each
-from inkd.cli.command import (
-    checking_call,
-    command,
-    option,
-)
+from inkd.cli.command import checking_call, command, option
 from inkd.cli.pages import kept_document
-from inkd.cli.printing import (
-    Facts,
-    counted,
-)
+from inkd.cli.printing import Facts, counted, print_text
 from inkd.cli.robots.options import robot_table, spec_option
 from inkd.cli.service import point_to_service_state
 from inkd.cli.settings import config_option
@@ -131,9 +124,9 @@ def plot(
         sheets, (width_mm, height_mm) = len(job.sheets), job.paper_mm
         if not as_json:
             paper = f"{counted(sheets, 'sheet')} of {width_mm:g} x {height_mm:g} mm"
-            click.echo(f"{paper}, about {spoken(job.duration_s)}.")
+            print_text(f"{paper}, about {spoken(job.duration_s)}.")
             if len(written) > len(output):
-                click.echo(f"Wrote {len(written)} files: G-code takes one for each sheet.")
+                print_text(f"Wrote {len(written)} files: G-code takes one for each sheet.")
         facts = {"sheets": sheets, "duration_s": round(job.duration_s, 1), "remarks": job.remarks}
         return {"outputs": list(map(str, written)), **facts}
 

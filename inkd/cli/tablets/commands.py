@@ -6,15 +6,8 @@ from pathlib import Path
 import click
 
 from inkd.cli import offers
-from inkd.cli.arguments import (
-    json_option,
-    output_option,
-)
-from inkd.cli.command import (
-    command,
-    option,
-    within,
-)
+from inkd.cli.arguments import json_option, output_option
+from inkd.cli.command import command, option, within
 from inkd.cli.settings import address_options
 
 _spec_argument = click.argument(
