@@ -61,7 +61,7 @@ complete -F %(complete_func)s %(prog_name)s
 
     def format_completion(self, item: CompletionItem) -> str:
         kept = os.environ["COMP_LINE"].removesuffix(os.environ["COMP_PIECE"])
-        value = item.value[len(_words(kept)[-1]) :]
+        value: str = item.value[len(_words(kept)[-1]) :]
         if kept.endswith("'"):
             return f"{item.type}," + value.replace("'", r"'\''")
         special = r'[$`"\\]' if kept.endswith('"') else r"[^\w@%+=:,./-]"

@@ -64,16 +64,18 @@ class _Inkd(Group):
         try:
             return super().resolve_command(ctx, args)
         except click.NoSuchCommand as error:
-            error.possibilities = [
+            meant = [
                 f"{name} {args[0]}"
                 for name, each in self.commands.items()
                 if isinstance(each, Group) and args[0] in each.commands
             ] or (error.possibilities or [])[:1]
-            raise
+            hint = f" Did you mean {' or '.join(map(repr, meant))}?" if meant else ""
+            raise click.UsageError(error.message + hint, ctx) from None
 
-    def main(self, *arguments: Any, **options: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, *arguments: Any, **options: Any) -> NoReturn:
+        options["standalone_mode"] = False
         try:
-            sys.exit(super().main(*arguments, **options, standalone_mode=False))
+            sys.exit(super().main(*arguments, **options))
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             sys.exit(WRONG_CALL)
