@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.character_pages import compose, read_glyphs
 from benchmarks.latency import INKD, PATIENCE_S, started
-from inkd.formats import write
+from inkd import write
 from inkd.glyphs.form import drawn
 from inkd.pipeline.analysis import Analyst
 from inkd.store.library import Library, NewEntry, Source

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from inkd.formats import write
+from inkd import write
 from inkd_protocols.ink import Stroke
 from tests.sharing import inkd
 

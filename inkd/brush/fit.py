@@ -12,7 +12,7 @@ from inkd_protocols.ink import Rows
 
 _RECENT_STROKES = 20
 _LARGER_STROKES = 0.75  # the quantile: past the dots, and short of the underlines
-_DOUBTED_STROKES = 4  # a large character may begin with this many dots
+_DOUBTED_STROKES = 6  # a large character may begin with nearly as many dots
 
 
 def fitted(brush: Brush, page: Iterable[Rows]) -> Brush:

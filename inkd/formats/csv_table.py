@@ -1,31 +1,30 @@
 """Finds the table of samples in a CSV as spreadsheets and scripts save it."""
 
 import csv
-import io
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
+from inkd.formats.csv_text import (
+    bad_cell,
+    check_line_count,
+    plain_name,
+    possible_headers,
+    rows_below,
+)
 from inkd.formats.ranges import COLUMN_NAMES
 from inkd_protocols.ink import InkError, Rows
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 MAX_LINES = 5_000_000
 
 # Whose names the columns have, which says how sure the unit is.
 Origin = Literal["inkd", "wacom", "unknown"]
 
-_DELIMITERS = ",;\t| "
-_HEADER_WITHIN_LINES = 100
-_MAX_HEADER_CHARACTERS = 10_000
 _REQUIRED = ("stroke", "x", "y")
 _NUMERIC = ("stroke", *COLUMN_NAMES)
 _ALIASES = {
@@ -70,37 +69,12 @@ class _DecimalCommaError(Exception):
 
 
 def read_table(data: bytes) -> Table:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise InkError(f"is over the limit of {MAX_LINES:,} lines; split it into pages")
+    check_line_count(data, MAX_LINES)
     header = _find_header(data)
     try:
         return _read_rows(data, header, decimal_comma=False)
     except _DecimalCommaError:
         return _read_rows(data, header, decimal_comma=True)
-
-
-def _lines(data: bytes) -> Iterator[str]:
-    # Numbers are ASCII, so a title or a note in another encoding does no harm.
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
-
-
-def possible_headers(data: bytes) -> Iterator[tuple[int, str, list[str]]]:
-    """Each of the first lines, split in each way: its number, the delimiter and the cells."""
-    for number, line in enumerate(islice(_lines(data), _HEADER_WITHIN_LINES), start=1):
-        text = line[:_MAX_HEADER_CHARACTERS]
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-            yield number, delimiter, cells
-
-
-def rows_below(data: bytes, line: int, delimiter: str) -> "Reader":
-    body = islice(_lines(data), line, None)
-    # Strict, or a quote that is never closed would swallow the rows after it.
-    return csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-
-
-def plain_name(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", cell.lower()))
 
 
 def _find_header(data: bytes) -> _Header:
@@ -134,8 +108,8 @@ def _check_names(names: list[str], line: int) -> None:
         column = _ALIASES.get(word, word)
         if column in ("t", "pressure") and column not in names:
             raise InkError(
-                f"line {line}: the unit of {name} is unknown; give t in seconds and pressure "
-                f"from 0 to 1, and name this column {column}"
+                f"line {line}: the unit of {name[:40]} is unknown; give t in seconds and "
+                f"pressure from 0 to 1, and name this column {column}"
             )
 
 
@@ -170,7 +144,7 @@ def _read_rows(data: bytes, header: _Header, *, decimal_comma: bool) -> Table:
             if comma_in_doubt:
                 comma_in_doubt = all(_MAY_BE_THOUSANDS.fullmatch(c) for c in cells if "," in c)
     except csv.Error as error:
-        raise InkError(f"line {line + 1}: a stray quote or an overlong cell ({error})") from None
+        raise bad_cell(line + 1, error) from None
     if comma_in_doubt:
         raise InkError(
             "its commas, as in 1,234, may mark decimals or thousands; "

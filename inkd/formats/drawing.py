@@ -28,7 +28,7 @@ def draw(sheet: Sheet) -> Drawing:
     shown = [(s.samples, look) for s, look in zip(sheet.ink, looks, strict=True) if s.tool == "pen"]
     ink = trails(
         [samples for samples, _ in shown],
-        [widths_of(samples, look) for samples, look in shown],
+        [_widths_mm(samples, look) for samples, look in shown],
         [_is_curved(look) for _, look in shown],
     )
     ink.discs[:, 2] = np.maximum(ink.discs[:, 2], HAIRLINE_MM / 2)
@@ -37,7 +37,7 @@ def draw(sheet: Sheet) -> Drawing:
     return Drawing(ink, colors, brushed, *_page_mm(ink.discs, sheet.size_mm))
 
 
-def widths_of(samples: Rows, look: Look) -> Rows | None:
+def _widths_mm(samples: Rows, look: Look) -> Rows | None:
     """None for the built-in pen, whose widths `trails` finds for a whole page at once."""
     is_known = look.widths_mm is not None or look.brush == PEN
     return look.widths_mm if is_known else brushed_mm(look.brush, samples)
@@ -45,7 +45,7 @@ def widths_of(samples: Rows, look: Look) -> Rows | None:
 
 def _is_curved(look: Look) -> bool:
     # Opaque ink that is not writing was ruled, and keeps its corners.
-    return not look.is_polyline and (look.is_writing or look.color[7:].lower() != "ff")
+    return not look.is_polyline and (look.is_writing or look.is_highlighter)
 
 
 def _page_mm(discs: Rows, size_mm: tuple[float, float] | None) -> tuple[Rows, Rows]:

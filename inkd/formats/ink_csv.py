@@ -6,6 +6,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from inkd.brush.gauge import full_width_mm, gauge
 from inkd.formats.csv_table import Table, read_table
 from inkd.formats.document import Document, Frame, Sheet, WriteOptions
 from inkd.formats.ranges import COLUMN_NAMES, first_fault
@@ -24,7 +25,10 @@ def decode(data: bytes, frame: Frame) -> Document:
     unit = "px" if table.origin == "wacom" else "mm"
     if table.origin == "wacom" and "t" in table.numbers:
         table.numbers["t"] = _wacom_times_s(table.numbers["stroke"], table.numbers["t"])
-    document = Document([Sheet(_strokes(table, frame.unit_mm or MM_PER[unit]))])
+    ink = _strokes(table, frame.unit_mm or MM_PER[unit])
+    if frame.unit_mm and (full_mm := full_width_mm(ink)):
+        gauge(ink, [frame.unit_mm * full_mm * stroke.samples[:, PRESSURE] for stroke in ink])
+    document = Document([Sheet(ink)])
     if table.origin != "inkd" and table.lines:
         if not frame.unit_mm:
             width, height = (np.ptp(table.numbers[axis]) * MM_PER[unit] for axis in "xy")

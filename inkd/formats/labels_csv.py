@@ -5,7 +5,14 @@ import unicodedata
 from collections import defaultdict
 from pathlib import PurePath, PurePosixPath
 
-from inkd.formats.csv_table import plain_name, possible_headers, rows_below
+from inkd.formats.csv_text import (
+    bad_cell,
+    check_line_count,
+    check_utf8,
+    plain_name,
+    possible_headers,
+    rows_below,
+)
 from inkd_protocols.errors import InkError
 
 Row = dict[str, str]  # the cells that are filled in, by the first name of their column
@@ -62,12 +69,8 @@ def _endings(name: str) -> list[str]:
 
 
 def _read_rows(data: bytes) -> list[Row]:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise InkError(f"is over the limit of {MAX_LINES:,} lines")
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        raise InkError('is not UTF-8 text; save it as "CSV UTF-8"') from None
+    check_line_count(data, MAX_LINES)
+    check_utf8(data)
     line, delimiter, columns = _find_header(data)
     reader, rows = rows_below(data, line, delimiter), []
     try:
@@ -77,8 +80,7 @@ def _read_rows(data: bytes) -> list[Row]:
                 raise csv.Error(f"over {MAX_LABEL_LENGTH} characters")
             rows.append({name: cell for name, cell in row.items() if cell})
     except csv.Error as error:
-        where = f"line {line + len(rows) + 1}"
-        raise InkError(f"{where}: a stray quote or an overlong cell ({error})") from None
+        raise bad_cell(line + len(rows) + 1, error) from None
     return rows
 
 

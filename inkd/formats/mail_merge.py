@@ -6,7 +6,7 @@ import reprlib
 import unicodedata
 from typing import NamedTuple
 
-from inkd.formats.csv_table import plain_name, possible_headers, rows_below
+from inkd.formats.csv_text import bad_cell, check_utf8, plain_name, possible_headers, rows_below
 from inkd_protocols.errors import InkError
 
 MAX_ROWS = 1000
@@ -35,11 +35,7 @@ def merged(template: str, data: bytes, most_characters: int) -> list[Filled]:
     names = columns_named(template)
     if len(data) > MAX_BYTES:
         raise InkError(f"is over the limit of {MAX_BYTES // 10**6} MB")
-    try:
-        if "\0" in data.decode():
-            raise UnicodeError
-    except UnicodeError:
-        raise InkError('is not UTF-8 text; save it as "CSV UTF-8"') from None
+    check_utf8(data)
     top, delimiter, header = _find_header(data, names)
     reader, found, line = rows_below(data, top, delimiter), list[Filled](), top + 1
     try:
@@ -64,7 +60,7 @@ def merged(template: str, data: bytes, most_characters: int) -> list[Filled]:
                     )
             line = top + reader.line_num + 1
     except csv.Error as error:
-        raise InkError(f"line {line}: a stray quote or an overlong cell ({error})") from None
+        raise bad_cell(line, error) from None
     if not found:
         raise InkError("has no rows below its header")
     return found

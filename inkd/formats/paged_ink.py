@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from inkd.formats.document import Document, Frame, Sheet, WriteOptions
-from inkd.formats.registry import read_document, write_document
+from inkd.formats.document import Document, Frame, Sheet
+from inkd.formats.registry import read_document
 from inkd.formats.stacking import moved, page_offsets_mm, stacked
 from inkd.formats.units import parse_unit_mm
 from inkd_protocols.ink import Ink, Stroke
@@ -45,7 +45,3 @@ def read(path: str | Path, *, unit: str | float | None = None, flip_y: bool = Fa
     return PagedInk(
         read_document(path, Frame(None if unit is None else parse_unit_mm(unit), flip_y))
     )
-
-
-def write(ink: Ink, path: str | Path, *, full: bool = False, centre_lines: bool = False) -> None:
-    write_document(document_of(ink), path, WriteOptions(full, centre_lines))

@@ -12,8 +12,8 @@ import pydyf
 from inkd.brush.outline import outlines
 from inkd.formats.document import GENERATED, Document, Sheet, WriteOptions
 from inkd.formats.drawing import Drawing, draw
+from inkd.formats.units import MM_PER
 
-POINTS_PER_MM = 72 / 25.4
 MAX_SIDE_UNITS = 14_400  # viewers refuse more, so a larger page is given larger units
 _STEPS_PER_MM = 200
 
@@ -30,9 +30,9 @@ def encode(document: Document, options: WriteOptions) -> bytes:
 
 
 def _add_page(pdf: pydyf.PDF, drawing: Drawing) -> None:
-    unit_pt = math.ceil(drawing.size_mm.max() * POINTS_PER_MM / MAX_SIDE_UNITS)
-    width, height = (drawing.size_mm * POINTS_PER_MM / unit_pt).tolist()
-    step = POINTS_PER_MM / unit_pt / _STEPS_PER_MM
+    unit_pt = math.ceil(drawing.size_mm.max() / MM_PER["pt"] / MAX_SIDE_UNITS)
+    width, height = (drawing.size_mm / MM_PER["pt"] / unit_pt).tolist()
+    step = 1 / MM_PER["pt"] / unit_pt / _STEPS_PER_MM
     content = b"%.12f 0 0 %.12f 0 %f cm\n%b" % (step, -step, height, _fills(drawing))
     # Not pydyf's own compression, whose level takes many times as long on digits.
     stream = pydyf.Stream([zlib.compress(content, 4)], {"Filter": "/FlateDecode"})

@@ -11,9 +11,9 @@ from inkd.brush.raster import Pixels, paint
 from inkd.brush.texture import BLEED_WIDTHS, STEP_MM, brush_stroke
 from inkd.formats.document import Document, WriteOptions
 from inkd.formats.drawing import Drawing, draw
+from inkd.formats.units import MM_PER
 from inkd_protocols.ink import InkError, Rows
 
-MM_PER_INCH = 25.4
 DEFAULT_DPI = 200
 LEGIBLE_DPI = 50  # the default gives way this far to fit a large picture
 MAX_PIXELS = 50_000_000
@@ -24,12 +24,12 @@ def encode(document: Document, options: WriteOptions) -> bytes:
     drawing = draw(document.sheets[0])
     dpi = _dpi(drawing.size_mm, options.dpi)
     file = io.BytesIO()
-    rasterise(drawing, dpi / MM_PER_INCH).save(file, "PNG", dpi=(dpi, dpi), compress_level=3)
+    rasterise(drawing, dpi / MM_PER["in"]).save(file, "PNG", dpi=(dpi, dpi), compress_level=3)
     return file.getvalue()
 
 
 def _dpi(size_mm: Rows, asked: float | None) -> float:
-    most = math.floor(MM_PER_INCH * math.sqrt(MAX_PIXELS / size_mm.prod()))
+    most = math.floor(MM_PER["in"] * math.sqrt(MAX_PIXELS / size_mm.prod()))
     dpi = asked or min(max(most, LEGIBLE_DPI), DEFAULT_DPI)
     if dpi > most:
         smaller = f", or use --dpi {most} or less" if most else ""

@@ -41,15 +41,14 @@ def untimed_ink(paths: list[Rows]) -> Ink:
     return ink
 
 
-def pressure_shares(levels: Rows, remarks: list[str]) -> Rows:
-    """For a file that does not give the pen's range."""
-    highest = levels.max()
-    if highest <= 1:
-        return levels.clip(0, 1)
-    full = max(_FEWEST_PRESSURE_LEVELS, 2 ** np.ceil(np.log2(highest))) - 1
-    remarks.append(f"took {full:.0f} for full pressure")
-    shares: Rows = (levels / full).clip(0, 1)
-    return shares
+def scale_pressures(strokes: list[Rows]) -> list[str]:
+    """In place, for a file that does not give the pen's range. Returns remarks."""
+    highest, full = np.max([samples[:, PRESSURE].max() for samples in strokes], initial=0), 1
+    if highest > 1:
+        full = max(_FEWEST_PRESSURE_LEVELS, 2 ** np.ceil(np.log2(highest))) - 1
+    for samples in strokes:
+        samples[:, PRESSURE] = (samples[:, PRESSURE] / full).clip(0, 1)
+    return [f"took {full:.10g} for full pressure"] if full > 1 else []
 
 
 def tilts_deg(clockwise_from_top_deg: Rows, altitude_deg: Rows) -> Rows:

@@ -79,15 +79,18 @@ def write_document(
     remarks = []
     if document.left_out and extension not in _XOURNAL:
         remarks.append(f"{path.name} has only the strokes, without {document.left_out}")
+    erasers = sum(stroke.tool != "pen" for sheet in document.sheets for stroke in sheet.ink)
+    if erasers and not (options.full and extension in (".csv", ".tsv")):
+        remarks.append(
+            f"{path.name} has no eraser strokes ({erasers:,}), and still shows what they rubbed out"
+        )
     try:
         data = encode_document(document, extension, options._replace(path=path.absolute()))
         if extension in _XOURNAL:
             _copy_attachments(document, path)
-        write_whole(data, path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
+    write_output(data, path)
     return remarks
 
 
@@ -152,7 +155,10 @@ def _copy_attachments(document: Document, path: Path) -> None:
     for name in document.attachments:
         source = Path(f"{document.path}.{name}")
         if os.path.isfile(source):  # noqa: PTH113  (Path.is_file raises on a name too long)
-            write_whole(source.read_bytes(), Path(f"{path}.{name}"))
+            try:
+                write_whole(source.read_bytes(), Path(f"{path}.{name}"))
+            except OSError as error:
+                raise InkError(f"cannot be given a copy of {source}: {error.strerror}") from error
 
 
 def read_bounded(path: Path) -> bytes:
@@ -166,6 +172,14 @@ def read_bounded(path: Path) -> bytes:
         raise InkError(f"cannot be read: {error.strerror}") from error
     # Not by the name: a browser may unpack a download and still call it .gz.
     return gunzip(data)
+
+
+def write_output(data: bytes, path: Path) -> None:
+    """Whole or not at all. Raises InkError with the file and the cause."""
+    try:
+        write_whole(data, path)
+    except OSError as error:
+        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
 
 
 def write_whole(data: bytes, path: Path) -> None:

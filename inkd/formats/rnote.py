@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from itertools import islice, zip_longest
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -54,10 +54,30 @@ class _Style(Struct):
     pressure_curve: str = "const"
 
 
+class _Transform(Struct):
+    affine: list[float]
+
+
+class _Shape(Struct):
+    """Each kind has some of these."""
+
+    start: Point | None = None
+    end: Point | None = None
+    tip: Point | None = None
+    cp: Point | None = None
+    cp1: Point | None = None
+    cp2: Point | None = None
+    path: list[Point] = []
+    radii: Point | None = None
+    cuboid: dict[str, Point] = {}
+    transform: _Transform | None = None
+    affine: list[float] = []
+
+
 class _Stroke(Struct):
     style: dict[str, _Style]
     path: _Path | None = None
-    shape: dict[str, dict[str, Any]] = {}
+    shape: dict[str, _Shape] = {}
 
 
 class _Item(Struct, gc=False):
@@ -207,27 +227,22 @@ def _pen_path(path: _Path, unit_mm: float) -> Rows:
 
 def _shape(stroke: _Stroke, style: _Style, unit_mm: float) -> Rows:
     ((kind, shape),) = stroke.shape.items()
-    if kind in ("quadbez", "cubbez"):
-        start, end = (_Element(shape[name], DEFAULT_PRESSURE) for name in ("start", "end"))
-        segment = _Segment(end, shape.get("cp"), shape.get("cp1"), shape.get("cp2"))
-        return _pen_path(_Path(start, [{kind: segment}]), unit_mm)
     if kind in ("rect", "ellipse"):
-        points = (
-            _CIRCLE * shape["radii"] if "radii" in shape else _BOX * shape["cuboid"]["half_extents"]
-        )
+        points = _CIRCLE * shape.radii if shape.radii else _BOX * shape.cuboid["half_extents"]
         # Column by column: three rows, or two from 0.15 on.
-        affine = np.reshape(shape.get("transform", shape)["affine"], (3, -1))[:, :2]
+        affine = np.reshape((shape.transform or shape).affine, (3, -1))[:, :2]
         points = points @ affine[:2] + affine[2]
-    elif kind == "arrow":
-        tail, tip = complex(*shape["start"]), complex(*shape["tip"])
+    elif shape.start and shape.end:
+        start, end = (_Element(point, DEFAULT_PRESSURE) for point in (shape.start, shape.end))
+        segment = _Segment(end, shape.cp, shape.cp1, shape.cp2)
+        return _pen_path(_Path(start, [{kind: segment}]), unit_mm)
+    elif shape.start and shape.tip:
+        tail, tip = complex(*shape.start), complex(*shape.tip)
         length, heading = 10 + 1.8 * style.stroke_width, cmath.phase(tip - tail)
         left, right = (tip + cmath.rect(length, heading + side * _BARB_ANGLE) for side in (1, -1))
         points = np.array([tail, tip, left, tip, right]).view(float).reshape(-1, 2)
-    elif kind == "line":
-        points = np.array([shape["start"], shape["end"]], float)
+    elif shape.start and kind in ("polyline", "polygon"):
+        points = np.array([shape.start, *shape.path, *[shape.start] * (kind == "polygon")])
     else:
-        closing = [shape["start"]] if kind == "polygon" else []
-        points = np.array([shape["start"], *shape["path"], *closing], float)
-    return np.column_stack(
-        [points.reshape(-1, 2) * unit_mm, np.full(len(points), DEFAULT_PRESSURE)]
-    )
+        raise ValueError(f"a shape {kind!r} lacks its points")
+    return np.column_stack([points * unit_mm, np.full(len(points), DEFAULT_PRESSURE)])

@@ -10,9 +10,11 @@ from inkd_protocols.errors import InkError
 
 MAX_TAGS = 2_000_000
 MAX_ATTRIBUTES = 6_000_000
+MAX_NAMES = 10_000  # different ones, each of which costs far more memory than its bytes
 MAX_DEPTH = 100  # so a reader may recurse
 
 _ROOT_WITHIN_BYTES = 1_000_000
+_PIECE_BYTES = 1_000_000
 # The parser copies a namespace into every name that uses it.
 _LONG_NAMESPACE = re.compile(rb"""xmlns[^=<>]{0,200}=\s*(?:"[^"]{256}|'[^']{256})""")
 
@@ -40,7 +42,7 @@ def parse_xml(data: bytes, root_name: str) -> Element:
             raise InkError(f"is unfinished XML: it does not end with </{root_name}>")
         if _LONG_NAMESPACE.search(data):
             raise InkError("has an XML namespace of over 255 characters")
-        root = ElementTree.fromstring(data, ElementTree.XMLParser(encoding=encoding))
+        root = _tree(data, encoding)
     except InkError:
         raise
     except (ElementTree.ParseError, expat.ExpatError, ValueError, LookupError) as error:
@@ -50,6 +52,29 @@ def parse_xml(data: bytes, root_name: str) -> Element:
         level = [child for element in level for child in element]
     if level:
         raise InkError(f"nests XML elements over the limit of {MAX_DEPTH} deep")
+    return root
+
+
+def _tree(data: bytes, encoding: str | None) -> Element:
+    """Built a piece at a time, so that it can be given up early."""
+    parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser(["start"])
+    root, names, start = None, set[str](), 0
+    while start < len(data):
+        # Pieces end between tags: expat would scan a cut tag again with each piece.
+        if (end := data.find(b"<", start + _PIECE_BYTES)) < 0:
+            end = len(data)
+        # More than a piece can hold are in the one tag that runs past its end.
+        if data.count(b"=", start, end) <= _PIECE_BYTES // 4:
+            parser.feed(data[start:end].decode(encoding) if encoding else data[start:end])
+            for *_, element in parser.read_events():
+                assert isinstance(element, Element)
+                root = element if root is None else root
+                names.update((element.tag, *element.keys()))
+            start = end
+        if start < end or len(names) > MAX_NAMES:
+            raise InkError(f"is over the limit of {MAX_NAMES:,} names of XML tags and attributes")
+    parser.close()
+    assert root is not None
     return root
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from inkd.beautify.clusters import Cluster
 from inkd.brush.trail import trails
-from inkd.formats.registry import write_whole
+from inkd.formats.registry import write_output
 from inkd.formats.svg import filled_paths
-from inkd_protocols.ink import SAMPLE_COLUMNS, InkError, Rows
+from inkd_protocols.ink import SAMPLE_COLUMNS, Rows
 
 WIDTH_MM = 210.0
 MARGIN_MM = 10.0
@@ -21,10 +21,7 @@ MEMBERS_DRAWN = 30
 
 
 def write_specimen(title: str, clusters: Sequence[Cluster], path: Path) -> None:
-    try:
-        write_whole(_encode(title, clusters), path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
+    write_output(_encode(title, clusters), path)
 
 
 def _encode(title: str, clusters: Sequence[Cluster]) -> bytes:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inkd.formats.document import Document, Frame, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE
-from inkd.formats.reading import Y_UP_REMARK, check_counts, pressure_shares, tilts_deg
+from inkd.formats.reading import Y_UP_REMARK, check_counts, scale_pressures, tilts_deg
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, TILT_X, InkError, Rows, Stroke, T, X, Y
 
 TABLET_UNIT_MM = 0.01
@@ -37,7 +37,8 @@ def decode(data: bytes, frame: Frame) -> Document:
     samples[:, T] = (rows[:, T] - rows[0, T]) / ticks_per_s
     samples[:, PRESSURE] = DEFAULT_PRESSURE
     if rows[:, _LEVEL:].any():
-        samples[:, PRESSURE] = pressure_shares(rows[:, _LEVEL], remarks)
+        samples[:, PRESSURE] = rows[:, _LEVEL]
+        remarks += scale_pressures([samples])
     if rows[:, _ALTITUDE:_LEVEL].any():
         steps_per_degree = 10 if rows[:, _ALTITUDE].max() > 90 else 1
         samples[:, TILT_X:] = tilts_deg(*rows[:, _AZIMUTH:_LEVEL].T / steps_per_degree)

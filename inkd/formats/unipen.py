@@ -10,7 +10,7 @@ import numpy as np
 from inkd.formats.document import Document, Frame, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
 from inkd.formats.number_text import parse_number, parse_numbers
-from inkd.formats.reading import Y_UP_REMARK, check_counts, pressure_shares, tilts_deg
+from inkd.formats.reading import Y_UP_REMARK, check_counts, scale_pressures, tilts_deg
 from inkd.formats.units import MM_PER
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, TILT_X, InkError, Rows, Stroke, T, X, Y
 
@@ -148,13 +148,7 @@ class _Reader:
         remarks = list(self.remarks)
         if not self.strokes:
             return Document([Sheet([])], remarks)
-        remarks.append(Y_UP_REMARK)
-        if self.pressed:
-            levels = [samples[:, PRESSURE] for samples in self.pressed]
-            shares, end = pressure_shares(np.concatenate(levels), remarks), 0
-            for column in levels:
-                end += len(column)
-                column[:] = shares[end - len(column) : end]
+        remarks += [Y_UP_REMARK, *scale_pressures(self.pressed)]
 
         heights = np.concatenate([samples[:, Y] for _, samples in self.strokes])
         bottom_mm, size_mm = -heights.min() - heights.max(), None

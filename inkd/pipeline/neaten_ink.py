@@ -17,6 +17,9 @@ from inkd_drivers.tablets.pen_state import Lifted, PenState
 from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, InkError, Rows, Stroke
 
 _PEN = "file"
+_MAY_HAVE_MOVED = (
+    "levelling moves writing, but no text, image or background; --level 0 keeps it in its place"
+)
 
 
 def neaten_ink(
@@ -38,7 +41,8 @@ def neatening_each(
             raise InkError("ink is a list of strokes, such as inkd.read(path) returns")
         words = tuple(apart_from(ink, hand))
         neatener = copy.deepcopy(start(words)) if words else Neatener(settings)
-        return replace(document, sheets=_neaten(document.sheets, neatener, polish))
+        remarks = document.remarks + [_MAY_HAVE_MOVED] * bool(settings.level and document.left_out)
+        return replace(document, sheets=_neaten(document.sheets, neatener, polish), remarks=remarks)
 
     return neaten
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from inkd.brush.fit import fitted
 from inkd.brush.presets import Brush, named
 from inkd.brush.raster import Pixels
 from inkd.formats.brush_file import read_brushes
 from inkd.formats.document import Document, Sheet, WriteOptions
 from inkd.formats.ranges import check_document
-from inkd.formats.registry import write_document, write_whole
+from inkd.formats.registry import write_document, write_output
 from inkd_protocols.errors import InkError
 
 PICTURES, FILMS = (".png", ".svg", ".pdf"), (".gif", ".mp4")
@@ -26,7 +27,7 @@ Progress = Callable[[Iterable[Pixels], int], Iterable[Pixels]]
 @dataclass(frozen=True, slots=True)
 class Rendering:
     brush: str | None = None  # None keeps the file's own widths
-    scale: float = 1.0
+    scale: float | None = None  # None fits the brush to each page
     neaten: bool = False
     dpi: int | None = None
     speed: float = 1.0
@@ -38,11 +39,14 @@ class Rendering:
             value = getattr(self, name)
             if value is not None and not least <= value <= most:
                 raise InkError(f"{name} must be from {least} to {most}, not {value}")
-        if self.scale != 1 and self.brush is None:
+        if self.scale not in (None, 1) and self.brush is None:
             raise InkError("scale is the size of a brush, so name one")
 
     def chosen_brush(self) -> Brush | None:
-        return None if self.brush is None else named(self.brush, read_brushes()).scaled(self.scale)
+        if self.brush is None:
+            return None
+        brush = named(self.brush, read_brushes())
+        return brush if self.scale is None else brush.scaled(self.scale)._replace(fit=0.0)
 
 
 def render(
@@ -60,19 +64,17 @@ def render(
     if extension in PICTURES:
         picture = _neatened(document) if how.neaten else document
         return write_document(picture, path, WriteOptions(dpi=how.dpi))
-    try:
-        write_whole(_film(document, extension, how, progress), path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
+    write_output(_film(document, extension, how, progress), path)
     return []
 
 
 def _brushed(sheet: Sheet, brush: Brush) -> Sheet:
     """Highlighters and ruled shapes stay as they are."""
-    looks = [
-        look._replace(brush=brush, widths_mm=None) if look.is_writing else look
-        for look in sheet.each_look()
-    ]
+    looks = sheet.each_look()
+    if brush.fit:
+        pairs = zip(sheet.ink, looks, strict=True)
+        brush = fitted(brush, [s.samples for s, k in pairs if k.is_writing and s.tool == "pen"])
+    looks = [k._replace(brush=brush, widths_mm=None) if k.is_writing else k for k in looks]
     return Sheet(sheet.ink, looks, sheet.size_mm)
 
 

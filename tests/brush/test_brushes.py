@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
+from inkd.brush.fit import LiveFit, fitted
 from inkd.brush.presets import BUILT_IN, PEN, parse_brushes
 from inkd.brush.trail import brushed_mm
 from inkd.daemon.journal_file import as_kept
 from inkd.pipeline.kept_pages import document_of
 from inkd.pipeline.live_pen import published_points
 from inkd.pipeline.synthetic.brushwork import write_yong
+from inkd.pipeline.synthetic.page import write_text
 from inkd_protocols.encoding import unpack_rows
 from inkd_protocols.ink import PRESSURE, TILT_X, WIDTH, InkError, T, X
 from tests.stations import Bench
@@ -114,6 +116,25 @@ def test_wet_ink_revisions_and_exports_agree(name):
         assert look.widths_mm == pytest.approx(widths_mm, abs=1e-3)
 
 
+def test_a_broad_brush_narrows_to_small_writing_and_is_whole_for_large():
+    small, large = ([s.samples for s in ink] for ink in (write_text("the cat sat"), write_yong()))
+    dots = [line()[:30]] * 3
+    fit, widths_mm = LiveFit(), []
+    for samples in dots + large + 4 * small + 2 * large:
+        widths_mm.append(fit.of(WET).widest_mm)
+        fit.note(samples)
+
+    assert fitted(WET, small).widest_mm < 2.5
+    assert fitted(WET, large) == fitted(WET, [line()[:1]]) == WET
+    assert fitted(fixed := WET._replace(fit=0.0), small) == fixed
+    assert min(widths_mm[:8]) > 0.7 * WET.widest_mm
+    assert widths_mm[-10] < 2.5 and widths_mm[-1] == WET.widest_mm
+
+
+def test_a_length_too_small_to_divide_by_is_none():
+    assert np.isfinite(brushed_mm(parse_brushes("a = {entry_mm = 1e-320}", {})["a"], line())).all()
+
+
 def test_a_station_lists_its_brushes_and_refuses_others():
     station = Bench().station
 
@@ -140,8 +161,10 @@ def test_a_table_changes_its_namesake_or_what_it_is_like():
         ("[wet]\nbleed = nan", "from 0 to 1"),
         ("[wet]\nbleed = true", "from 0 to 1"),
         ("[pen]\nthinnest_mm = 3", "more than widest_mm"),
+        ("a = " + "[" * 9999, "is not TOML"),
         ("bleed = 1", "under a line such as"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_bad_preset_is_explained(toml, complaint):
     with pytest.raises(InkError, match=complaint):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import inkd
 from inkd.brush.gauge import full_width_mm, gauge
 from inkd_protocols.ink import PRESSURE, Stroke, T
 
@@ -18,6 +19,13 @@ def test_pressure_gives_the_widths_back(widest_mm):
     gauge(ink, [widths_mm])
 
     assert np.allclose(full_width_mm(ink) * ink[0].samples[:, PRESSURE], widths_mm)
+
+
+@pytest.mark.parametrize(("unit", "width_mm"), [(None, 13.3), ("0.1mm", 1.33)])
+def test_widths_survive_a_spreadsheets_three_digits_and_follow_the_unit(tmp_path, unit, width_mm):
+    (tmp_path / "a.csv").write_text("stroke,x,y,t,pressure\n0,1,2,1.33E-08,1\n0,3,4,0.008,0.5")
+
+    assert full_width_mm(inkd.read(tmp_path / "a.csv", unit=unit)) == width_mm
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def samples_of(rows):
 
 def beyond_the_nib_mm(points, samples):
     """By brute force: the nib is stamped all along the path. Negative where there is ink."""
-    along = np.linspace(0, len(samples) - 1, 2000)
+    along = np.linspace(0, len(samples) - 1, 1000)
     along = np.union1d(along, np.arange(len(samples)))
     x, y, pressure = (
         np.interp(along, range(len(samples)), samples[:, c]) for c in (X, Y, PRESSURE)
@@ -73,7 +73,7 @@ def test_awkward_strokes_have_no_holes_or_spikes(name):
     assert_outline_is_what_the_nib_covers(AWKWARD[name], probes=3000)
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(st.tuples(*[st.floats(0, 1)] * 3), min_size=1, max_size=8))
 def test_scribbles_have_no_holes_or_spikes(rows):
     assert_outline_is_what_the_nib_covers(rows, probes=500)

@@ -7,11 +7,13 @@ from PIL import Image
 import inkd
 from inkd.brush.presets import BUILT_IN
 from inkd.cli.render import render
-from inkd.formats.document import Look, Sheet
+from inkd.formats.document import Document, Look, Sheet
 from inkd.formats.drawing import draw
 from inkd.formats.png import rasterise
+from inkd.pipeline import render as rendering
 from inkd.pipeline.animation import HOLD_S, LONGEST_PAUSE_S, Animation
 from inkd.pipeline.synthetic.brushwork import write_yong
+from inkd.pipeline.synthetic.page import write_text
 from inkd_protocols.ink import InkError, Stroke
 
 PLAIN = BUILT_IN["wet"]._replace(bleed=0.0, dryness=0.0, edge=0.0)
@@ -66,6 +68,14 @@ def test_a_zigzag_keeps_its_corners(tmp_path, name, side_mm):
     assert drawn - drawn[0] == pytest.approx(corners, abs=0.01)
 
 
+def test_a_brush_fits_the_writing_unless_a_scale_is_given(tmp_path):
+    def inked(**options):
+        inkd.render(write_text("a cat"), tmp_path / "a.png", brush="wet", dpi=100, **options)
+        return (np.array(Image.open(tmp_path / "a.png")) < 128).sum()
+
+    assert inked(scale=1) > 2 * inked()
+
+
 def frames_of(path):
     with av.open(path) as film:
         return [255 - frame.to_ndarray(format="rgb24").mean(axis=2) for frame in film.decode()]
@@ -80,6 +90,17 @@ def test_a_film_shows_the_writing_as_it_happened(tmp_path, name, per_s):
     assert len(inked) == pytest.approx((2 + LONGEST_PAUSE_S + HOLD_S) * per_s, abs=1)
     shares = inked[[0, per_s // 2, per_s, 3 * per_s, 4 * per_s]] / inked[-1]
     assert shares == pytest.approx([0, 0.25, 0.5, 0.5, 1], abs=0.06)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
+def test_a_film_has_the_inks_colour_in_its_place(tmp_path, name):
+    sheet = Sheet([bar()], [Look("#c03060ff", np.full(61, 6.0))], (70, 40))
+    rendering.render(Document([sheet]), tmp_path / name, rendering.Rendering(size=140, speed=4))
+
+    with av.open(tmp_path / name) as film:
+        *_, last = (frame.to_ndarray(format="rgb24") for frame in film.decode())
+
+    assert np.abs(last[[20, 40], 70] - np.array([(192, 48, 96), (255, 255, 255)])).max() < 8
 
 
 def test_particles_add_a_wash_that_fades(tmp_path):

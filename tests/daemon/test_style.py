@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 import inkd
-from inkd.formats import write
+from inkd import write
 from inkd.pipeline.synthetic import write_text
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError

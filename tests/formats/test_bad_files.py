@@ -1,7 +1,7 @@
+import contextlib
 import gzip
 import io
 import json
-import subprocess
 import zipfile
 
 import numpy as np
@@ -9,9 +9,9 @@ import pytest
 
 import inkd
 from inkd.formats import unpack
-from inkd.formats.safe_xml import MAX_TAGS
+from inkd.formats.safe_xml import MAX_NAMES, MAX_TAGS
 from inkd_protocols.errors import InkError
-from tests.programs import INKD
+from tests.cli.calling import run
 
 INKML = b"<ink><trace>0 0, 6 7</trace></ink>"
 ENTITY = '<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>'
@@ -34,6 +34,7 @@ BAD = {
     "empty.xopp": (b"", "is empty"),
     "deep.inkml": (b"<ink>" + b"<a>" * 200 + b"</a>" * 200 + b"</ink>", "limit of 100 deep"),
     "tags.inkml": (b"<ink>" + b"<a/>" * MAX_TAGS + b"</ink>", "XML tags"),
+    "names.inkml": (b"<ink>%b</ink>" % b"".join(b"<a%d/>" % n for n in range(MAX_NAMES)), "names"),
     "space.inkml": (b'<ink xmlns="%b"/>' % (b"u" * 999), "namespace"),
     "bomb.xopp": (gzip.compress(bytes(11_000_000), 1), "limit of 10 MB"),
     "zip-bomb.xopp": (zipped(bytes(11_000_000)), "limit of 10 MB"),
@@ -56,9 +57,9 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, monkeypatch, name):
         inkd.read(tmp_path / name)
 
 
-def convert(folder, *arguments):
-    command = [INKD, "convert", *arguments, "--json"]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+def convert(folder, *arguments, status=0):
+    with contextlib.chdir(folder):
+        return run("convert", *arguments, "--json", status=status)
 
 
 def test_assumptions_are_stated_and_can_be_overruled(tmp_path):
@@ -72,7 +73,7 @@ def test_assumptions_are_stated_and_can_be_overruled(tmp_path):
     assert assumed.stderr == f"inkd: a.csv: {unit}\ninkd: a.csv: {direction}\n"
     steps_mm = np.diff(inkd.read(tmp_path / "c.csv")[0].samples[:, :2], axis=0)
     assert steps_mm[0] == pytest.approx([25.4, 25.4])
-    assert convert(tmp_path, "a.csv", "-o", "d.csv", "--unit", "0mm").returncode == 2
+    convert(tmp_path, "a.csv", "-o", "d.csv", "--unit", "0mm", status=2)
 
 
 def test_a_folder_gets_the_nearest_format_that_can_be_written(tmp_path):

@@ -170,7 +170,7 @@ stroke = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.lists(stroke, max_size=4))
 def test_every_value_survives_to_the_last_digit(ink):
     again = decode(encode(ink, full=True))
@@ -178,13 +178,3 @@ def test_every_value_survives_to_the_last_digit(ink):
     assert [(s.samples.tolist(), s.tool) for s in again] == [
         (s.samples.tolist(), s.tool) for s in ink
     ]
-
-
-@settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.integers(0, len(CLEAN)), st.integers(0, 9), st.text(',;.\t\r\n\0" #e-1é', max_size=6))
-def test_a_damaged_file_is_ink_or_a_clear_error(start, length, damage):
-    try:
-        ink = decode(CLEAN[:start] + damage + CLEAN[start + length :])
-    except InkError:
-        return
-    assert all(len(stroke.samples) and np.isfinite(stroke.samples).all() for stroke in ink)

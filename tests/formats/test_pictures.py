@@ -2,7 +2,6 @@
 
 import io
 import subprocess
-import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,6 +13,7 @@ from inkd.formats.document import Document, Look, Sheet, WriteOptions
 from inkd.formats.drawing import MARGIN_MM
 from inkd.formats.registry import write_document
 from inkd_protocols.ink import InkError, Stroke
+from tests.cli.calling import run
 from tests.daemon.viewer_tab import QUIET_CHROMIUM
 from tests.ink_makers import width_mm
 from tests.programs import require_program
@@ -145,14 +145,17 @@ def test_centre_lines_are_unfilled_and_in_writing_order(tmp_path):
     assert paths == [[5, 5, 25, 25, 25, 5, 5, 25], [35, 5, 35, 5], [35, 15, 55, 15]]
 
 
-@pytest.mark.parametrize("extension", ["png", "pdf", "svg"])
-def test_no_ink_is_a_blank_page(tmp_path, extension):
-    assert (shown(written(tmp_path / f"a.{extension}")) == 255).all()
+def test_no_ink_is_a_blank_page(tmp_path):
+    for extension in ("png", "pdf"):
+        assert (shown(written(tmp_path / f"a.{extension}")) == 255).all()
+    root = ElementTree.parse(written(tmp_path / "a.svg")).getroot()
+    assert (root.get("width"), len(root)) == ("297.000mm", 0)
 
 
-def test_the_command_passes_on_dpi(tmp_path):
-    inkd.write([stroke((0, 0), (9, 9))], tmp_path / "a.csv")
-    command = [sys.executable, "-c", "from inkd.cli.main import main; main()", "convert", "a.csv"]
-    subprocess.run([*command, "-o", "a.png", "--dpi", "600"], cwd=tmp_path, check=True)
+def test_the_command_passes_on_dpi_and_says_that_erasers_rub_nothing_out(tmp_path):
+    inkd.write(SAMPLER.ink, tmp_path / "a.csv", full=True)
+
+    said = run("convert", tmp_path / "a.csv", "-o", tmp_path / "a.png", "--dpi", 600).stderr
 
     assert Image.open(tmp_path / "a.png").info["dpi"] == pytest.approx((600, 600), abs=0.01)
+    assert "no eraser strokes (1), and still shows what they rubbed out" in said

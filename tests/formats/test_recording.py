@@ -4,23 +4,19 @@ import gzip
 import json
 import re
 import struct
-import subprocess
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import inkd
 from inkd.formats import recording, unpack
 from inkd.formats.document import Frame
-from inkd.formats.ranges import check_ink
 from inkd_drivers.tablets import evdev_codec as ev
 from inkd_drivers.tablets.recordings import evemu_heading, evemu_line, hid_heading, hid_line
 from inkd_protocols.client import connect
 from inkd_protocols.ink import X, Y
-from tests.listening import final_page
-from tests.programs import INKD
+from tests.cli.calling import run
+from tests.listening import next_of
 
 TURN = np.linspace(0, 2 * np.pi, 81)
 CIRCLE_MM = np.column_stack([100 + 20 * np.cos(TURN), 50 + 20 * np.sin(TURN)])
@@ -149,21 +145,6 @@ def test_what_cannot_be_decoded_is_refused_with_the_cause(text, cause):
         decoded(text)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(
-    kind=st.sampled_from(list(TEXTS)),
-    place=st.integers(0, 1500),
-    removed=st.integers(0, 6),
-    inserted=st.text("0123456789abcdefDER:-# .\n\0é", max_size=6),
-)
-def test_a_damaged_recording_gives_sound_ink_or_an_error(kind, place, removed, inserted):
-    try:
-        ink = decoded(TEXTS[kind][:place] + inserted + TEXTS[kind][place + removed :])
-    except inkd.InkError:
-        return
-    check_ink(ink)
-
-
 def test_a_gzip_file_is_bounded_by_what_it_holds_and_must_be_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(unpack, "MAX_FILE_BYTES", 1_000_000)
     (tmp_path / "bomb.hid.gz").write_bytes(gzip.compress(bytes(900_000)) * 200)
@@ -175,12 +156,13 @@ def test_a_gzip_file_is_bounded_by_what_it_holds_and_must_be_whole(tmp_path, mon
         inkd.read(tmp_path / "cut.hid.gz")
 
 
-def test_recordings_become_csv_files_named_by_their_stems(tmp_path):
+def test_recordings_become_csv_files_named_by_their_stems(tmp_path, monkeypatch):
     (tmp_path / "a.hid.gz").write_bytes(gzip.compress(TEXTS["hid"].encode()))
     (tmp_path / "b.pen.EVEMU").write_text(TEXTS["evemu"])
 
-    command = [INKD, "convert", "a.hid.gz", "b.pen.EVEMU", "-o", "out/", "--json"]
-    lines = subprocess.check_output(command, cwd=tmp_path).splitlines()
+    monkeypatch.chdir(tmp_path)
+
+    lines = run("convert", "a.hid.gz", "b.pen.EVEMU", "-o", "out/", "--json").stdout.splitlines()
 
     outputs = [json.loads(line)["output"] for line in lines]
     assert outputs == ["out/a.csv", "out/b.pen.csv"]
@@ -193,6 +175,6 @@ async def test_the_daemon_replays_a_recording(start_daemon, tmp_path):
     daemon = start_daemon("--source", f"replay:{path}", "--speed", 0)
 
     async with connect(daemon.url, raw=True) as client:
-        [stroke] = await final_page(client, 1)
+        stroke = await next_of(client, "stroke")  # not the final one, which waits for numba
 
     np.testing.assert_allclose(stroke["raw"][:, [X, Y]], CIRCLE_MM, atol=0.01)

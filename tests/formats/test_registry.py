@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from inkd.formats import read, write
+from inkd import read, write
 from inkd.formats.unpack import MAX_FILE_BYTES
 from inkd_protocols.ink import InkError, Stroke
 from tests.programs import INKD

@@ -1,5 +1,4 @@
 import gzip
-import re
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -13,7 +12,8 @@ from inkd.formats import read_document, write_document
 from inkd.formats.document import Document, Look, Sheet
 from inkd.pipeline.synthetic.page import write_text
 from inkd_protocols.ink import InkError, Stroke
-from tests.programs import INKD, require_program
+from tests.cli.calling import run
+from tests.programs import require_program
 from tests.shared_data import SHARED, needs_shared
 
 PT_PER_MM = 72 / 25.4
@@ -95,8 +95,11 @@ def notes(tmp_path):
 def test_beautify_changes_only_the_handwriting_and_xournal_shows_the_rest(notes, tmp_path):
     neat = tmp_path / "out/neat.xopp"
 
-    subprocess.run([INKD, "beautify", notes, "-o", neat], check=True)
+    run("beautify", notes, "-o", neat)
+    inkd.write(by_python := inkd.neaten(inkd.read(notes)), neat.with_name("python.xopp"))
 
+    assert elements(neat.with_name("python.xopp")) == elements(neat)
+    assert "--level 0 keeps it in its place" in by_python.remarks[0]
     moved = 0
     for (tag, was, text), after in zip(elements(notes), elements(neat), strict=True):
         if was.get("color") == "#3333ccff":
@@ -110,19 +113,6 @@ def test_beautify_changes_only_the_handwriting_and_xournal_shows_the_rest(notes,
     papers = [(200, 255, 200), (255, 200, 200), (200, 200, 255)]
     assert np.allclose([picture[380, 800] for picture in pages], papers, atol=3)
     assert np.array_equal(pages[0][250:], exported(notes)[0][250:])
-
-
-def test_python_gives_what_the_command_gives(notes):
-    subprocess.run([INKD, "beautify", notes, "-o", notes.with_name("cli.xopp")], check=True)
-
-    inkd.write(inkd.neaten(inkd.read(notes)), notes.with_name("api.xopp"))
-
-    # Freshly compiled kernels round a last digit differently from cached ones.
-    api, cli = (repr(elements(notes.with_name(name))) for name in ("api.xopp", "cli.xopp"))
-    number = re.compile(r"\d+\.\d+")
-    assert number.sub("", api) == number.sub("", cli)
-    numbers = [[float(text) for text in number.findall(own)] for own in (api, cli)]
-    assert numbers[0] == pytest.approx(numbers[1], abs=1e-3)
 
 
 def test_levelling_starts_afresh_on_each_page(tmp_path):
@@ -178,6 +168,14 @@ def test_a_thousand_pages_go_into_one_without_overlap(tmp_path):
 
     overlaps = ((boxes[:, None, 0] <= boxes[:, 1]) & (boxes[:, None, 1] >= boxes[:, 0])).all(axis=2)
     assert overlaps.sum() == len(boxes) == 1000
+
+
+@pytest.mark.parametrize(("name", "pages"), [("a.xopp", 1), ("a.csv", 3)])
+def test_what_could_not_be_read_back_is_not_written(tmp_path, name, pages):
+    corners = np.array([[0, 0, 0, 0.5, 0, 0], [99_999, 99_999, 1, 0.5, 0, 0]])
+
+    with pytest.raises(InkError, match="too far apart"):
+        write_document(Document([Sheet([Stroke(corners)])] * pages), tmp_path / name)
 
 
 def test_a_zipped_document_keeps_its_other_members(tmp_path, notes):

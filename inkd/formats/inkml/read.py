@@ -1,17 +1,18 @@
 """The pen-down traces of an InkML file, in its order."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from inkd.formats.document import Document, Frame, Look, Sheet
+from inkd.formats.document import HIGHLIGHTER_ALPHA, Document, Frame, Look, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE, DEFAULT_SAMPLE_INTERVAL_S, DEFAULT_STROKE_GAP_S
 from inkd.formats.inkml.context import Context, Definitions, id_of
 from inkd.formats.inkml.trace import parse_trace
 from inkd.formats.number_text import parse_number
-from inkd.formats.reading import check_counts, pressure_shares
+from inkd.formats.reading import check_counts, scale_pressures
 from inkd.formats.safe_xml import local_name, parse_xml
 from inkd.formats.units import guess_unit
 from inkd_protocols.ink import (
@@ -29,7 +30,6 @@ from inkd_protocols.ink import (
 )
 
 _COLUMNS = {"X": X, "Y": Y, "T": T, "F": PRESSURE, "OTx": TILT_X, "OTy": TILT_Y}
-_HIGHLIGHTER_ALPHA = "7f"
 
 
 class _Trace(NamedTuple):
@@ -41,7 +41,7 @@ class _Trace(NamedTuple):
 def decode(data: bytes, frame: Frame) -> Document:
     root = parse_xml(data, "ink")
     for element in root.iter():
-        element.tag = local_name(element.tag)
+        element.tag = sys.intern(local_name(element.tag))
     traces = _joined(_placed(root))
     check_counts(sum(text.count(",") + 1 for t in traces for text in t.texts), len(traces))
 
@@ -67,10 +67,7 @@ def decode(data: bytes, frame: Frame) -> Document:
         for rows in unmeasured:
             rows[:, :2] *= unit_mm
         remarks.append(f"took {name} for the unit, by the size of the writing; --unit sets another")
-    if unranged:
-        shares = pressure_shares(np.concatenate([rows[:, PRESSURE] for rows in unranged]), remarks)
-        for rows in unranged:
-            rows[:, PRESSURE], shares = shares[: len(rows)], shares[len(rows) :]
+    remarks += scale_pressures(unranged)
     if not frame.unit_mm and _is_stretched_by_office(root, traces):
         remarks.append(
             "its unequal x and y resolutions are applied; "
@@ -166,5 +163,5 @@ def _stroke(trace: _Trace, frame: Frame, free_s: float) -> tuple[Rows, Look, dic
         widths_mm = np.fmin(np.fmax(given["W"], 0.0), MAX_COORDINATE_MM)
     color = brush.color
     if brush.is_highlighter and color.endswith("ff"):
-        color = color[:7] + _HIGHLIGHTER_ALPHA
+        color = color[:7] + HIGHLIGHTER_ALPHA
     return rows, Look(color, widths_mm, not brush.is_highlighter), given

@@ -22,7 +22,7 @@ def encode(document: Document, options: WriteOptions) -> bytes:
     has_tilt = any(stroke.samples[:, TILT_X:].any() for stroke in sheet.ink)
     channels = _CHANNELS + _TILT if has_tilt else _CHANNELS
     brushes: dict[Brush, int] = {}
-    traces = []
+    contexts, traces = {"pen": channels}, []
     for stroke, look in zip(sheet.ink, sheet.each_look(), strict=True):
         if stroke.tool != "pen":
             continue
@@ -33,8 +33,8 @@ def encode(document: Document, options: WriteOptions) -> bytes:
             width_mm = round(float(look.widths_mm.mean()), 2)
             if look.widths_mm.min() < look.widths_mm.max():
                 context, rows = "widths", np.column_stack([rows, look.widths_mm.round(4)])
-        is_highlighter = not look.is_writing and not look.color.endswith("ff")
-        brush = brushes.setdefault(Brush(look.color, width_mm, is_highlighter), len(brushes))
+                contexts[context] = [*channels, _WIDTH]
+        brush = brushes.setdefault(Brush(look.color, width_mm, look.is_highlighter), len(brushes))
         references = f'contextRef="#{context}" brushRef="#brush{brush}"'
         traces.append(f"<trace {references}>{spell_numbers(rows)}</trace>")
     lines = [
@@ -42,12 +42,7 @@ def encode(document: Document, options: WriteOptions) -> bytes:
         '<ink xmlns="http://www.w3.org/2003/InkML">',
         *[f'<annotation type="description">{GENERATED}</annotation>'] * options.is_generated,
         "<definitions>",
-        _context("pen", channels),
-        *(
-            [_context("widths", [*channels, _WIDTH])]
-            if any('"#widths"' in t[:30] for t in traces)
-            else []
-        ),
+        *(_context(*each) for each in contexts.items()),
         *(_brush(number, brush) for brush, number in brushes.items()),
         "</definitions>",
         *traces,

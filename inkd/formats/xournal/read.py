@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from inkd.brush.presets import PEN
-from inkd.formats.document import BLACK, Document, Frame, Look, Sheet
+from inkd.formats.document import BLACK, HIGHLIGHTER_ALPHA, Document, Frame, Look, Sheet
 from inkd.formats.ink_csv import DEFAULT_PRESSURE
 from inkd.formats.number_text import parse_number, parse_numbers
 from inkd.formats.reading import check_counts, untimed_ink
@@ -24,7 +24,7 @@ CONTENT = "content.xml"
 MAX_PAGES = 10_000
 TRUE_WIDTHS = "Brushwork at true width"  # a layer's name
 
-_HIGHLIGHTER_ALPHA = "7f"
+_WHITEOUT_CELLS = 1024
 _NAMED_COLORS = {
     "black": "#000000ff",
     "blue": "#3333ccff",
@@ -131,7 +131,7 @@ def _look_and_pressure(element: Element, path_mm: Rows) -> tuple[Look, Rows | fl
     tool, name = element.get("tool", "pen"), element.get("color", "").lower()
     color = name if _HEX_COLOR.fullmatch(name) else _NAMED_COLORS.get(name, BLACK)
     if tool == "highlighter":
-        color = color[:7] + _HIGHLIGHTER_ALPHA
+        color = color[:7] + HIGHLIGHTER_ALPHA
     is_plain = tool == "pen" and "fill" not in element.attrib and "style" not in element.attrib
     return Look(color, widths_mm, is_plain and (count > 0 or not is_ruled(path_mm))), pressure
 
@@ -142,10 +142,16 @@ def _pin_under_whiteout(sheet: Sheet, is_whiteout: list[bool]) -> None:
         return
     lows = np.array([stroke.samples[:, :2].min(axis=0) for stroke in sheet.ink])
     highs = np.array([stroke.samples[:, :2].max(axis=0) for stroke in sheet.ink])
-    is_covered = np.zeros(len(sheet.ink), np.bool_)
     for at in np.flatnonzero(is_whiteout).tolist():
         reach_mm = 0.0 if (widths_mm := sheet.looks[at].widths_mm) is None else widths_mm.max() / 2
-        meets = (lows[:at] <= highs[at] + reach_mm) & (highs[:at] >= lows[at] - reach_mm)
-        is_covered[:at] |= meets[:, 0] & meets[:, 1]
-    for at in np.flatnonzero(is_covered).tolist():
-        sheet.looks[at] = sheet.looks[at]._replace(is_writing=False)
+        lows[at], highs[at] = lows[at] - reach_mm, highs[at] + reach_mm
+    # A grid, since trying each stroke against each whiteout would take their product in time.
+    covered = np.zeros((_WHITEOUT_CELLS, _WHITEOUT_CELLS), np.bool_)
+    cells = np.nan_to_num(np.hstack([lows, highs]) / max(sheet.size_mm or ()) * _WHITEOUT_CELLS)
+    boxes = cells.clip(0, _WHITEOUT_CELLS - 1).astype(int).tolist()
+    for at, (left, top, right, bottom) in reversed(list(enumerate(boxes))):
+        beneath = covered[top : bottom + 1, left : right + 1]
+        if is_whiteout[at]:
+            beneath[:] = True
+        elif beneath.any():
+            sheet.looks[at] = sheet.looks[at]._replace(is_writing=False)

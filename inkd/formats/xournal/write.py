@@ -32,7 +32,7 @@ def encode(document: Document, options: WriteOptions) -> bytes:
         root = Element("xournal", creator="inkd", fileversion="4")
         if options.is_generated:
             SubElement(root, "title").text = GENERATED
-        root.extend(map(_new_page, document.sheets or [Sheet([])]))
+        root.extend([_new_page(sheet) for sheet in document.sheets or [Sheet([])]])
         indent(root, "")
         return gzip.compress(_xml(root), _GZIP_LEVEL, mtime=0)
 
@@ -75,8 +75,7 @@ def _new_page(sheet: Sheet) -> Element:
         layer.set("name", TRUE_WIDTHS)
     for stroke, look in zip(sheet.ink, looks, strict=True):
         if stroke.tool == "pen":
-            is_highlighter = not look.is_writing and not look.color.endswith("ff")
-            tool = "highlighter" if is_highlighter else "pen"
+            tool = "highlighter" if look.is_highlighter else "pen"
             element = SubElement(layer, "stroke", tool=tool, color=look.color)
             element.set("width", _new_width(stroke, look))
             _set_path(element, stroke.samples[:, :2] - low)
