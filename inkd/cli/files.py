@@ -102,8 +102,9 @@ def _rewrite(
     def rewrite_one(source: str) -> Facts:
         document = read_document(source, Frame(unit_mm, flip_y))
         path = outputs.prepare(source)
-        losses = write_document(change(document), path, WriteOptions(full, centre_lines, dpi))
+        changed = change(document)
+        losses = write_document(changed, path, WriteOptions(full, centre_lines, dpi))
         outputs.keep(path, source)
-        return {"output": str(path), **sizes_of(document), "remarks": document.remarks + losses}
+        return {"output": str(path), **sizes_of(document), "remarks": changed.remarks + losses}
 
     for_each(files, rewrite_one, as_json=as_json)

@@ -17,7 +17,6 @@ from inkd.cli.arguments import (
 from inkd.cli.batch import Outputs, for_each
 from inkd.cli.command import checking_call, command, is_typed, option
 from inkd.cli.printing import Facts, progress_through
-from inkd_protocols.errors import InkError
 
 
 @command
@@ -55,7 +54,7 @@ def trace(
       inkd trace yong.png -o yong.csv --character 永 --stroke-data graphics.txt --json
     """
     from inkd.formats.document import Document, Sheet
-    from inkd.formats.registry import ENCODERS, write_document, write_whole
+    from inkd.formats.registry import ENCODERS, write_document, write_output
     from inkd.glyphs.skeleton import DEFAULT, METHODS
     from inkd.known import check_known
     from inkd.pipeline import tracing
@@ -71,10 +70,7 @@ def trace(
     def skeleton_to(path: Path, source: str) -> Facts:
         png = io.BytesIO()
         tracing.skeleton_picture(source, how.method).save(png, "PNG")
-        try:
-            write_whole(png.getvalue(), path)
-        except OSError as error:
-            raise InkError(f"{path}: cannot be written: {error.strerror}") from None
+        write_output(png.getvalue(), path)
         is_unused = size_mm is not None or character is not None
         return {"remarks": ["--size and --character do not change a skeleton"] * is_unused}
 

@@ -65,7 +65,7 @@ async def test_flags_win_over_variables_and_those_over_the_file(
     assert (hello["page"]["width"], hello["page"]["height"]) == (100, 80)
 
     own = await asyncio.to_thread(facts, "status", "--host", "localhost", status=None)
-    assert own[0]["station"] == "flag"
+    assert own[0]["address"] == daemon.url
     with socket.socket() as silent:
         silent.bind(("127.0.0.2", daemon.port))
         monkeypatch.setenv("INKD_PORT", str(daemon.port))

@@ -44,7 +44,7 @@ def version_1():
 def test_a_page_of_the_journal_is_plotted(version_1, tmp_path):
     result = CliRunner().invoke(plot, ["page:", "-o", str(path := tmp_path / "page.gcode")])
     assert "1 sheet" in result.output and "Z-" in path.read_text()
-    assert "no page '99'" in str(CliRunner().invoke(plot, ["page:99", "-o", str(path)]).exception)
+    assert "no page '99'" in CliRunner().invoke(plot, ["page:99", "-o", str(path)]).stderr
 
 
 def test_the_first_format_opens(version_1):
