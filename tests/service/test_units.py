@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 import inkd
 from inkd.cli.service_files import system_service, user_service
+from inkd.daemon.notify import notify
 from inkd.pipeline.synthetic import write_text
 from inkd.store.writers import Writers
 from inkd_protocols.client import connect
@@ -21,7 +23,8 @@ from tests.programs import INKD, PATIENCE_S, require_program
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd is for Linux")
 
-SERIAL_DROP_IN = "[Service]\nDeviceAllow=/dev/ttyS0 rw\nSupplementaryGroups=dialout\n"
+MANUAL = (Path(__file__).parents[2] / "docs/service.md").read_text()
+[SERIAL_DROP_IN] = re.findall("```ini\n(.*?)```", MANUAL, re.DOTALL)
 
 
 def unit_text(service, program=INKD):
@@ -47,14 +50,13 @@ def calls_in(group):
     return {call for name in names for call in (calls_in(name) if name[0] == "@" else [name])}
 
 
-@pytest.mark.parametrize("folder", ["plain", "my 100%h $HOME ${x} café;"])
 @pytest.mark.parametrize(
     ("service", "scope", "addition"),
     [(system_service, "--system", SERIAL_DROP_IN), (user_service, "--user", "")],
     ids=["system", "user"],
 )
-def test_systemd_accepts_the_unit_and_finds_its_program(tmp_path, service, scope, addition, folder):
-    program, unit = tmp_path / folder / "inkd", tmp_path / "inkd.service"
+def test_systemd_accepts_the_unit_and_finds_its_program(tmp_path, service, scope, addition):
+    program, unit = tmp_path / "my 100%h $HOME ${x} café;" / "inkd", tmp_path / "inkd.service"
     unit.write_text(unit_text(service, program) + addition)
 
     def verify():
@@ -77,14 +79,18 @@ def test_the_system_unit_is_rated_two_and_a_half_or_better(tmp_path):
     assert float(re.search(r"Overall exposure level for inkd.service: ([\d.]+)", report)[1]) <= 2.5
 
 
-@pytest.mark.parametrize("is_abstract", [False, True])
-def test_the_units_command_says_ready_feeds_the_watchdog_and_stops(
-    start_daemon, tmp_path, is_abstract
-):
-    _, command, *options = values_of("ExecStart", unit_text(user_service, "/inkd"))[0].split()
-    name = f"@inkd-test-{os.getpid()}" if is_abstract else str(tmp_path / "notify")
+def test_an_abstract_socket_is_notified_too(monkeypatch):
+    monkeypatch.setenv("NOTIFY_SOCKET", name := f"@inkd-test-{os.getpid()}")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        manager.bind("\0" + name[1:] if is_abstract else name)
+        manager.bind("\0" + name[1:])
+        notify("READY=1")
+        assert manager.recv(99, socket.MSG_DONTWAIT) == b"READY=1"
+
+
+def test_the_units_command_says_ready_feeds_the_watchdog_and_stops(start_daemon, tmp_path):
+    _, command, *options = values_of("ExecStart", unit_text(user_service, "/inkd"))[0].split()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(name := str(tmp_path / "notify"))
         manager.settimeout(PATIENCE_S)
         env = {"NOTIFY_SOCKET": name, "WATCHDOG_USEC": "300000"}
         daemon = start_daemon(*options, command=command, env=env)
@@ -100,15 +106,38 @@ def test_the_units_command_says_ready_feeds_the_watchdog_and_stops(
         assert daemon.process.wait(PATIENCE_S) == 0
 
 
-async def test_sigterm_to_every_process_ends_the_stroke_and_saves_within_the_filter(tmp_path):
+@pytest.mark.parametrize("service", [system_service, user_service])
+def test_a_fault_spares_the_other_processes_and_a_power_cut_the_cache(service, tmp_path):
+    unit = unit_text(service)
+    (cache := tmp_path / "inkd/kernels").mkdir(parents=True)
+    (cache / "empty.nbi").touch()
+    (cache / "whole.nbi").write_text("index")
+    [tidying] = values_of("ExecStartPre", unit)
+    subprocess.run(shlex.split(tidying[1:].replace("%C", str(tmp_path))), check=True)
+    assert [path.name for path in cache.iterdir()] == ["whole.nbi"]
+    assert values_of("WatchdogSignal", unit) == ["SIGTERM"]
+    assert values_of("OOMPolicy", unit) == ["continue"]
+
+
+async def test_sigterm_to_every_process_ends_the_stroke_and_saves_within_the_filter(
+    tmp_path, broker
+):
+    unit, user_unit = map(unit_text, (system_service, user_service))
+    for key in ("SystemCallFilter", "RestrictAddressFamilies"):
+        assert values_of(key, unit) == values_of(key, user_unit)
+    allowed, denied = values_of("SystemCallFilter", unit)
+    # Stopping only at the other calls is many times cheaper.
+    watched = {"setpriority", "socket", "socketpair"}
+    unwatched = calls_in(allowed) - calls_in(denied.removeprefix("~")) - watched
     inkd.write(write_text("then then then", seed=2), tmp_path / "words.csv")
     trace, log_path = tmp_path / "trace", tmp_path / "log"
     tracer = [require_program("strace"), "--follow-forks", "-qq", "--output", trace]
+    tracer += ["--seccomp-bpf", "--trace=!" + ",".join(f"?{call}" for call in unwatched)]
     options = ["--port=0", "--writer=Ada", "--speed=0", f"--source=replay:{tmp_path}/words.csv"]
     with (
         log_path.open("w") as log,
         subprocess.Popen(
-            [*tracer, INKD, "run", "--source=auto", *options],
+            [*tracer, INKD, "run", "--source=auto", f"--mqtt={broker.url}", *options],
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,
@@ -137,8 +166,5 @@ async def test_sigterm_to_every_process_ends_the_stroke_and_saves_within_the_fil
     assert "setpriority" in made  # the child was followed
     if os.geteuid() == 0:
         made.discard("fchown")  # SQLite hands a journal to its database's owner, but only as root
-    for unit in map(unit_text, (system_service, user_service)):
-        allowed, denied = values_of("SystemCallFilter", unit)
-        assert made - calls_in(allowed) == set()
-        assert made & calls_in(denied.removeprefix("~")) == set()
-        assert families <= set(values_of("RestrictAddressFamilies", unit)[0].split())
+    assert made <= watched
+    assert {"AF_INET"} <= families <= set(values_of("RestrictAddressFamilies", unit)[0].split())
