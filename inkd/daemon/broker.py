@@ -49,8 +49,9 @@ def parse_broker(
         raise refusal from None
     if url.scheme not in _PORTS or not host or url.path_qs not in ("", "/") or url.fragment:
         raise refusal
-    # paho sends no password without a user.
-    if port == 0 or (url.password and not url.user) or " " in host or not host.isprintable():
+    # yarl drops what is not printable, and paho sends no password without a user.
+    is_whole = address.strip().isprintable() and (url.user or not url.password)
+    if not is_whole or port == 0 or " " in host or not host.isprintable():
         raise refusal
     port = port or _PORTS[url.scheme]
     if url.scheme == "mqtt" and (ca or certificate or key):

@@ -18,10 +18,41 @@ LONGEST_RETRY_S = 10.0
 # A connection that lasted this long was a good one, so retrying starts quickly again.
 STEADY_S = 5.0
 KEEPALIVE_S = 15
+ANSWER_S = 10.0
 GOODBYE_S = 1.0
 _FIRST_REFUSAL_CODE = 0x80
+_IN_PLAIN_WORDS = {
+    "Disconnected during message iteration": "the connection was lost",
+    # aiomqtt says this too when a broker hangs up without accepting the connection.
+    "Operation timed out": "no answer; it may want mqtts://, --mqtt-cert or another port",
+}
 
 log = logging.getLogger(__name__)
+
+
+class _Client(aiomqtt.Client):
+    """Mends two races with a broker that goes away, which asyncio would log as faults."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # aiomqtt leaves this unread if nothing iterates over messages at that moment.
+        self._disconnected.add_done_callback(lambda lost: lost.cancelled() or lost.exception())
+
+    def _on_socket_register_write(self, client: Any, userdata: Any, sock: Any) -> None:
+        """aiomqtt's own watches the socket a turn later, even if it has been closed by then."""
+
+        def write() -> None:
+            try:
+                client.loop_write()
+            except Exception as error:
+                if not self._disconnected.done():
+                    self._disconnected.set_exception(error)
+
+        def watch() -> None:
+            if sock.fileno() >= 0:
+                self._loop.add_writer(sock.fileno(), write)
+
+        self._loop.call_soon_threadsafe(watch)
 
 
 class Connector:
@@ -58,19 +89,17 @@ class Connector:
     async def _connection(self, options: dict[str, Any]) -> AsyncIterator[aiomqtt.Client]:
         broker = self._broker
         # A reused client enters before the broker has answered, so each try has its own.
-        client = aiomqtt.Client(
+        client = _Client(
             broker.host,
             broker.port,
             username=broker.user,
             password=broker.password,
             tls_context=broker.tls,
             keepalive=KEEPALIVE_S,
+            timeout=ANSWER_S,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             **options,
         )
-        # aiomqtt leaves this unread if the broker goes while nothing iterates over messages, and
-        # asyncio then logs it as a fault. No public call reads it.
-        client._disconnected.add_done_callback(lambda lost: lost.cancelled() or lost.exception())
         async with client:
             try:
                 raise_lost_cancellation()
@@ -84,7 +113,7 @@ class Connector:
 def _reason(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return _reason(error.exceptions[0])
-    return str(error).replace("Disconnected during message iteration", "the connection was lost")
+    return _IN_PLAIN_WORDS.get(str(error), str(error))
 
 
 def inbox(hear: Callable[[aiomqtt.Message], None]) -> type[asyncio.Queue[aiomqtt.Message]]:

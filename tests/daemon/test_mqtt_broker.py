@@ -42,8 +42,9 @@ async def restart(broker, *settings, **options):
 
 
 async def test_tls_with_a_private_ca_a_client_certificate_and_a_password(
-    start_daemon, add_station, broker, tmp_path, caplog
+    start_daemon, add_station, broker, tmp_path, caplog, monkeypatch
 ):
+    monkeypatch.setattr(mqtt_client, "ANSWER_S", 1.0)
     ca, _ = certify(tmp_path, "ca")
     certificate, key = certify(tmp_path, "broker", "IP:127.0.0.1")
     own, own_key = certify(tmp_path, "station")
@@ -75,7 +76,7 @@ async def test_tls_with_a_private_ca_a_client_certificate_and_a_password(
         (url(), proof, "certificate verify failed"),
         (url("localhost"), {"ca": ca, **proof}, "mismatch"),
         (url(secret="s3cret-but-wrong"), {"ca": ca, **proof}, "Not authorized"),
-        (url(), {"ca": ca}, "retrying"),
+        (url(), {"ca": ca}, "--mqtt-cert"),
     ]:
         caplog.clear()
         refused = add_station(url=address, **files)
@@ -89,7 +90,9 @@ async def test_tls_with_a_private_ca_a_client_certificate_and_a_password(
     assert "s3cret" not in daemon.log + str(await daemon.until(lambda s: s["mqtt"] == "connected"))
 
 
-@pytest.mark.parametrize("rest", [":s3cret@hub", "hub:0", "a b", "a\0b", "a..b", "hub/topic", ""])
+@pytest.mark.parametrize(
+    "rest", [":s3cret@hub", "hub:0", "a b", "a\0b", "ada:\udcfb@hub", "a..b", "hub/topic", ""]
+)
 def test_a_url_that_would_not_do_what_it_says_is_refused(rest):
     with pytest.raises(InkError, match=r"mqtt://\[USER:PASSWORD@\]HOST"):
         parse_broker(f"mqtt://{rest}", "json", False)

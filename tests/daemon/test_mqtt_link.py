@@ -6,6 +6,8 @@ import signal
 from contextlib import contextmanager
 
 from inkd.daemon import unconfirmed
+from inkd.daemon.broker import parse_broker
+from inkd.daemon.mqtt_client import Connector
 from inkd_protocols.client import connect
 from inkd_protocols.encoding import encode
 from tests.daemon.light_station import LightStation
@@ -101,6 +103,22 @@ def test_what_waits_for_the_broker_is_bounded(caplog):
     assert 0 < len(waiting.oldest(100, {"old"})) * len(points) <= unconfirmed.MAX_BYTES
     waiting.report_losses("new")
     assert "page old is not sent" in caplog.text
+
+
+async def test_publishing_just_as_the_broker_goes_logs_no_fault(broker, caplog):
+    async def serve(client):
+        await client.subscribe("anything")
+        broker.process.kill()
+        broker.process.wait()
+        await asyncio.sleep(0)  # so that the loss is read in this same turn, after the publishing
+        await client.publish("anything", timeout=0.1)
+
+    connector = Connector(parse_broker(broker.url, "json", False), lambda: None)
+    running = asyncio.create_task(connector.run(serve))
+    await eventually(lambda: "retrying" in caplog.text)
+    running.cancel()
+    await asyncio.gather(running, return_exceptions=True)
+    assert "Exception in callback" not in caplog.text
 
 
 async def test_losing_the_broker_while_saying_goodbye_logs_no_fault(broker, caplog):
