@@ -1,10 +1,10 @@
 """Who may ask for what. A route that is not named here needs the control token."""
 
 import ipaddress
+import re
 
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
-from yarl import URL
 
 from inkd.store.access import Role, Tokens
 
@@ -33,7 +33,7 @@ def is_from_this_machine(request: web.Request) -> bool:
     host = request.headers.get(hdrs.HOST, "").lower()
     origin = request.headers.get(hdrs.ORIGIN, host).rpartition("/")[2]
     names = (request.remote or "", _name_in(host), _name_in(origin))
-    return all(map(is_loopback, names)) and not any(h in request.headers for h in _PROXY_HEADERS)
+    return all(map(is_loopback, names)) and not _is_proxied(request)
 
 
 class Gate:
@@ -89,7 +89,7 @@ class Gate:
         origins = [f"{request.scheme}://{host}", *self._allowed_origins]
         if self.tokens:
             origins += [f"https://{host}", self._public_url or origins[0]]
-        elif not is_loopback(_name_in(host)) or any(h in request.headers for h in _PROXY_HEADERS):
+        elif not is_loopback(_name_in(host)) or _is_proxied(request):
             raise web.HTTPForbidden(
                 text="inkd answers only to localhost and loopback addresses. "
                 "To share it, give --host, or --public-url behind a proxy"
@@ -100,13 +100,16 @@ class Gate:
             )
 
 
+def _is_proxied(request: web.Request) -> bool:
+    return any(header in request.headers for header in _PROXY_HEADERS)
+
+
 def _token(request: web.Request) -> str:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else request.query.get("token", "")
 
 
 def _name_in(host: str) -> str:
-    try:
-        return URL(f"http://{host}").host or ""
-    except ValueError:
-        return ""
+    """Empty unless it is a name or an address, and perhaps a port."""
+    parts = re.fullmatch(r"(?:\[([0-9a-f]*:[0-9a-f:.]*)\]|([a-z0-9.-]+))(?::[0-9]*)?", host)
+    return parts[1] or parts[2] if parts else ""

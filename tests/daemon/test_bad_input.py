@@ -28,6 +28,7 @@ REFUSED = [
     ('{"type": "pen", "tool": "quill"}', "invalid", "pen or eraser"),
     ('{"type": "udno"}', "invalid", "did you mean undo?"),
     ('{"type": "undo", "id": []}', "invalid", "id must be"),
+    (encode({"type": "undo", "id": math.nan}), "invalid", "id must be"),
     ('{"type": "set", "settings": {"neatness": 2}}', "invalid", "from 0 to 1"),
     ("{}", "invalid", "type must be"),
     ("", "malformed", "not a map"),
@@ -41,8 +42,7 @@ REFUSED = [
 ]
 
 
-async def test_a_bad_message_is_refused_and_harms_nothing(start_daemon):
-    daemon = start_daemon()
+async def a_bad_message_is_refused_and_harms_nothing(daemon):
     async with connect(daemon.url) as other, bare_client(daemon, "topics=") as client:
         await next_of(client, "synced")
         for payload, code, cause in REFUSED:
@@ -56,6 +56,8 @@ async def test_a_bad_message_is_refused_and_harms_nothing(start_daemon):
         with pytest.raises(ConnectionError):
             await client.receive()
 
+        with pytest.raises(ValueError, match="6 columns"):
+            await other.write(line()[:, :2])
         await other.write(line())
         kinds = [message["type"] for message in await read_until(other, "stroke")]
         assert [kind for kind in kinds if kind != "status"] == ["hello", "synced", "ink", "stroke"]
@@ -67,7 +69,7 @@ def changed(column, values):
     return rows
 
 
-async def test_awkward_strokes_become_final_where_they_were_written(start_daemon):
+async def awkward_strokes_become_final_where_they_were_written(daemon):
     awkward = [
         line()[:1],
         changed(0, 10),
@@ -78,7 +80,6 @@ async def test_awkward_strokes_become_final_where_they_were_written(start_daemon
         changed(3, [math.nan, -1, 7, math.inf] * 5),
         changed(4, math.nan),
     ]
-    daemon = start_daemon()
     async with connect(daemon.url) as client:
         await client.write([])
         for rows in awkward:
@@ -90,13 +91,11 @@ async def test_awkward_strokes_become_final_where_they_were_written(start_daemon
         assert (np.diff(points[:, 2]) >= 0).all()
         assert ((points[:, 3] >= 0) & (points[:, 3] <= 1)).all()
         np.testing.assert_allclose(points[[0, -1], :2], rows[[0, -1], :2], rtol=0, atol=1)
-    assert "neatening process ended" not in daemon.log
 
 
-async def test_a_stroke_that_never_ends_comes_in_pieces_that_join(start_daemon):
+async def a_stroke_that_never_ends_comes_in_pieces_that_join(daemon):
     rows = line(count=3 * MAX_STROKE_SAMPLES)
     rows[:, 1] += 3 * np.sin(20 * rows[:, 2])
-    daemon = start_daemon()
     async with connect(daemon.url, raw=True) as client:
         await client.write(rows, up=False)
         assert len(client.page.strokes) == 3
@@ -104,4 +103,16 @@ async def test_a_stroke_that_never_ends_comes_in_pieces_that_join(start_daemon):
         first, *rest = [stroke["raw"][:, :2] for stroke in await final_page(client, 4)]
     joined = np.vstack([first, *(piece[1:] for piece in rest)])
     np.testing.assert_allclose(joined, rows[:, :2], atol=1e-4)
-    assert "neatening process ended" not in daemon.log
+
+
+async def test_bad_input(start_daemon):
+    daemon = start_daemon()
+    for check in (
+        a_bad_message_is_refused_and_harms_nothing,
+        awkward_strokes_become_final_where_they_were_written,
+        a_stroke_that_never_ends_comes_in_pieces_that_join,
+    ):
+        await check(daemon)
+        async with connect(daemon.url) as client:
+            await client.command("new_page")
+    assert "process ended" not in daemon.log

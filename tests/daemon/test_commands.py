@@ -1,3 +1,5 @@
+"""Each command on a real daemon. The checks share one, since starting it is most of their cost."""
+
 import numpy as np
 import pytest
 
@@ -8,23 +10,11 @@ from inkd_protocols.commands import CommandError
 from tests.listening import final_page, line, next_of, of_type, read_until
 
 
-@pytest.fixture
-def daemon(start_daemon):
-    return start_daemon()
-
-
-@pytest.fixture
-async def client(daemon):
-    async with connect(daemon.url, raw=True) as client:
-        await next_of(client, "synced")
-        yield client
-
-
 def heights(client):
     return [round(float(stroke["raw"][0, 1])) for stroke in client.page.strokes]
 
 
-async def test_erase_undo_redo_and_the_eraser(client):
+async def erase_undo_redo_and_the_eraser(daemon, client):
     for y_mm in (10, 20, 30):
         await client.write(line(y_mm))
     first = client.page.strokes[0]["stroke"]
@@ -45,7 +35,7 @@ async def test_erase_undo_redo_and_the_eraser(client):
     assert not of_type(await read_until(client, "erase"), "ink")
 
 
-async def test_pages_keep_their_strokes_and_their_undo(client):
+async def pages_keep_their_strokes_and_their_undo(daemon, client):
     first = client.page.page["id"]
     await client.write(line(10), up=False)
     await client.command("new_page")
@@ -60,7 +50,7 @@ async def test_pages_keep_their_strokes_and_their_undo(client):
         await client.command("open_page", page="other")
 
 
-async def test_what_is_written_in_a_pause_never_appears(client):
+async def what_is_written_in_a_pause_never_appears(daemon, client):
     await client.command("pause")
     await client.write(line(10))
     await client.command("sync")
@@ -72,7 +62,7 @@ async def test_what_is_written_in_a_pause_never_appears(client):
     assert heights(client) == [20]
 
 
-async def test_set_changes_what_is_written_next(client):
+async def set_changes_what_is_written_next(daemon, client):
     with pytest.raises(CommandError, match="did you mean neatness"):
         await client.command("set", settings={"smoothing": 1, "neatnes": 0})
     await client.command("set", settings={"neatness": 0})
@@ -86,7 +76,7 @@ async def test_set_changes_what_is_written_next(client):
         np.testing.assert_allclose(stroke["points"], stroke["raw"], atol=1e-3)
 
 
-async def test_pens_overlap_and_a_lost_connection_ends_its_strokes(daemon, client):
+async def pens_overlap_and_a_lost_connection_ends_its_strokes(daemon, client):
     async with connect(daemon.url) as other:
         for rows in np.split(np.arange(20), 4):
             await client.write(line(10)[rows], up=False, pen="left")
@@ -100,7 +90,7 @@ async def test_pens_overlap_and_a_lost_connection_ends_its_strokes(daemon, clien
     assert len({stroke["pen"] for stroke in strokes}) == 3
 
 
-async def test_only_pens_that_are_down_count_against_the_limit(client):
+async def only_pens_that_are_down_count_against_the_limit(daemon, client):
     for number in range(MAX_PENS):
         await client.write(line(), up=False, pen=str(number))
     with pytest.raises(CommandError, match="pens down at once"):
@@ -108,3 +98,19 @@ async def test_only_pens_that_are_down_count_against_the_limit(client):
     await client.write([], pen="0")
     await client.write(line(), pen="extra")
     assert len(client.page.strokes) == 2
+
+
+async def test_commands(start_daemon):
+    daemon = start_daemon()
+    for check in (
+        erase_undo_redo_and_the_eraser,
+        pages_keep_their_strokes_and_their_undo,
+        what_is_written_in_a_pause_never_appears,
+        set_changes_what_is_written_next,
+        pens_overlap_and_a_lost_connection_ends_its_strokes,
+        only_pens_that_are_down_count_against_the_limit,
+    ):
+        async with connect(daemon.url, raw=True) as client:
+            await next_of(client, "synced")
+            await check(daemon, client)
+            await client.command("new_page")

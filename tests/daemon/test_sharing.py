@@ -1,33 +1,45 @@
 """Tokens, links and TLS."""
 
+import asyncio
 import json
 import os
 import pty
 import re
 import subprocess
+from dataclasses import astuple
 
 import aiohttp
+import ifaddr
 import pytest
 import segno
+from aiohttp import web
 
+from inkd.daemon import site
+from inkd.store.access import kept_tokens, whereabouts_of
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError
 from tests.certificates import certify
 from tests.listening import bare_client, final_page, line, next_of, of_type, read_until
-from tests.programs import INKD, PATIENCE_S
+from tests.programs import INKD, PATIENCE_S, eventually
 from tests.sharing import PUBLIC_URL, SHARED, inkd, tokens
 
 
 async def get(url, **options):
     async with aiohttp.ClientSession() as session, session.get(url, **options) as response:
         assert response.headers["Referrer-Policy"] == "no-referrer"
+        assert response.headers["Cross-Origin-Resource-Policy"] == "same-origin"
         assert "Set-Cookie" not in response.headers
         return response.status, await response.text()
 
 
-async def test_without_a_token_nothing_is_readable_even_from_loopback(start_daemon):
+async def test_what_each_token_allows(start_daemon):
     daemon = start_daemon(*SHARED, "--station", "secret-station")
     watch, control = tokens()
+    await a_watcher_changes_nothing_and_sees_only_the_current_page(daemon, watch, control)
+    await without_a_token_nothing_is_readable_even_from_loopback(daemon, watch, control)
+
+
+async def without_a_token_nothing_is_readable_even_from_loopback(daemon, watch, control):
     assert await get(f"{daemon.url}/health") == (200, '{"online": true}')
     for path in (
         "/",
@@ -61,15 +73,7 @@ async def test_without_a_token_nothing_is_readable_even_from_loopback(start_daem
         assert (await get(f"{daemon.url}/access", headers=bearer | {"Origin": origin}))[0] == status
 
 
-async def test_a_proxy_cannot_share_a_daemon_that_has_no_tokens(start_daemon):
-    daemon = start_daemon()
-    status, text = await get(f"{daemon.url}/health", headers={"X-Forwarded-For": "10.0.0.7"})
-    assert (status, "--public-url" in text) == (403, True)
-
-
-async def test_a_watcher_changes_nothing_and_sees_only_the_current_page(start_daemon):
-    daemon = start_daemon(*SHARED)
-    watch, control = tokens()
+async def a_watcher_changes_nothing_and_sees_only_the_current_page(daemon, watch, control):
     async with connect(daemon.url, token=control) as teacher:
         first = (await teacher.receive())["page"]["id"]
         await teacher.write(line())
@@ -106,9 +110,7 @@ async def test_a_watcher_changes_nothing_and_sees_only_the_current_page(start_da
 
 
 async def test_tokens_outlast_a_restart_and_renewal_cuts_their_holders_off(start_daemon, tmp_path):
-    first = start_daemon(*SHARED)
-    watch, control = tokens()
-    first.stop()
+    watch, control = astuple(kept_tokens("daemon"))  # as an earlier run left them
     daemon = start_daemon(*SHARED)
     assert (tmp_path / "state/daemon-tokens.json").stat().st_mode & 0o777 == 0o600
     async with connect(daemon.url, token=watch) as pupil, connect(daemon.url, token=control) as own:
@@ -120,7 +122,7 @@ async def test_tokens_outlast_a_restart_and_renewal_cuts_their_holders_off(start
     assert "replaced" in (await get(f"{daemon.url}/ws?token={watch}"))[1]
     async with bare_client(daemon, f"token={renewed}") as pupil:
         assert (await pupil.receive())["paused"]
-    assert not re.search("[0-9a-f]{32}", first.log + daemon.log)
+    assert not re.search("[0-9a-f]{32}", daemon.log)
     assert "inkd links" in daemon.log
 
 
@@ -155,6 +157,37 @@ def test_a_terminal_gets_links_and_the_watch_links_code_and_the_demo_keeps_none(
     assert watch.startswith(f"{PUBLIC_URL}/?token=")
     assert [[int(block not in "█▀") for block in row] for row in rows] == code[::2]
     assert not (tmp_path / "state").exists()
+
+
+async def test_links_follow_a_network_that_comes_up_late(monkeypatch):
+    monkeypatch.setattr(site, "NETWORKS_S", 0.01)
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    adapters = []
+    async with site.listening(web.Application(), site.Site("0.0.0.0", 0), lambda *_: None):
+        [at_boot] = whereabouts_of("daemon").shared_at
+        assert at_boot.startswith("http://127.0.0.1:")
+        adapters.append(ifaddr.Adapter("eth0", "eth0", [ifaddr.IP("192.0.2.7", 24, "eth0")]))
+        later = at_boot.replace("127.0.0.1", "192.0.2.7")
+        await eventually(lambda: whereabouts_of("daemon").shared_at == [later])
+
+
+async def test_an_idle_connection_is_closed_but_not_a_quiet_websocket(monkeypatch):
+    async def echo(request):
+        await (socket := web.WebSocketResponse()).prepare(request)
+        await socket.send_str(await socket.receive_str())
+        return socket
+
+    monkeypatch.setattr(site, "IDLE_S", 0.2)
+    (app := web.Application()).router.add_get("/ws", echo)
+    async with site.listening(app, site.Site("127.0.0.1", 0), lambda *_: None):
+        url = whereabouts_of("daemon").address
+        async with aiohttp.ClientSession() as session, session.ws_connect(f"{url}/ws") as socket:
+            reader, writer = await asyncio.open_connection("127.0.0.1", url.rpartition(":")[2])
+            writer.write(b"GET /access HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert b"control" in await asyncio.wait_for(reader.read(), PATIENCE_S)
+            writer.close()
+            await socket.send_str("still here")
+            assert await socket.receive_str() == "still here"
 
 
 async def test_every_address_with_tls(start_daemon, tmp_path):

@@ -13,17 +13,20 @@ from tests.listening import bare_client, contents, final_page, line, next_of, of
 from tests.programs import PATIENCE_S
 
 
-async def test_only_its_own_pages_may_connect(start_daemon):
-    daemon = start_daemon()
+async def only_its_own_pages_may_connect(daemon):
     local = f"localhost:{daemon.port}"
     allowed = [{}, {"Origin": daemon.url}, {"Host": local, "Origin": f"http://{local}"}]
+    allowed.append({"Host": "[::1]:1", "Origin": "http://[::1]:1"})
     refused = [
         {"Host": "rebound.example", "Origin": "http://rebound.example"},
         {"Host": "127.0.0.1.rebound.example"},
         {"Host": "["},
+        {"Host": "localhost/rebound.example"},
+        {"Host": "rebound.example@localhost"},
         {"Origin": "http://elsewhere.example"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
+        {"X-Forwarded-For": "10.0.0.7"},
     ]
     for headers in allowed:
         async with bare_client(daemon, headers=headers) as client:
@@ -36,10 +39,11 @@ async def test_only_its_own_pages_may_connect(start_daemon):
             for path in ("/", "/health", "/viewer/main.js"):
                 async with session.get(daemon.url + path, headers=headers) as response:
                     assert response.status == refusal.value.status, (path, headers)
+                    if "X-Forwarded-For" in headers:
+                        assert "--public-url" in await response.text()
 
 
-async def test_a_client_chooses_topics_raw_rows_and_format(start_daemon):
-    daemon = start_daemon()
+async def a_client_chooses_topics_raw_rows_and_format(daemon):
     async with (
         bare_client(daemon, "topics=ink") as only_ink,
         bare_client(daemon, "topics=stroke&format=json&raw=1") as only_strokes,
@@ -58,14 +62,17 @@ async def test_a_client_chooses_topics_raw_rows_and_format(start_daemon):
     assert {type(frame) for frame in only_strokes.frames} == {str}
 
     async with aiohttp.ClientSession() as session:
-        for query, hint in [("topics=strokes", "stroke?"), ("format=jsno", "json?")]:
-            async with session.get(f"{daemon.url}/ws?{query}") as response:
+        for query, hint in [
+            ("ws?topics=strokes", "stroke?"),
+            ("ws?format=jsno", "json?"),
+            ("export.csv?today=False", "false?"),
+        ]:
+            async with session.get(f"{daemon.url}/{query}") as response:
                 assert response.status == 400
                 assert f"did you mean {hint}" in await response.text()
 
 
-async def test_a_late_joiner_gets_the_page_and_seq_rises(start_daemon):
-    daemon = start_daemon()
+async def a_late_joiner_gets_the_page_and_seq_rises(daemon):
     async with connect(daemon.url) as writer:
         for y_mm in (10, 20, 30):
             await writer.write(line(y_mm, t_s=y_mm))
@@ -91,8 +98,7 @@ def small_socket(address):
     return narrow
 
 
-async def test_a_frozen_client_delays_no_one_and_catches_up(start_daemon):
-    daemon = start_daemon("--neatness", 0)
+async def a_frozen_client_delays_no_one_and_catches_up(daemon):
     connector = aiohttp.TCPConnector(socket_factory=small_socket)
     async with (
         asyncio.timeout(PATIENCE_S),
@@ -114,3 +120,16 @@ async def test_a_frozen_client_delays_no_one_and_catches_up(start_daemon):
         frozen = Client(unread)
         await next_of(frozen, "synced", count=2)
         assert contents(frozen.page) == contents(writer.page)
+
+
+async def test_clients(start_daemon):
+    daemon = start_daemon("--neatness", 0)
+    for check in (
+        only_its_own_pages_may_connect,
+        a_client_chooses_topics_raw_rows_and_format,
+        a_late_joiner_gets_the_page_and_seq_rises,
+        a_frozen_client_delays_no_one_and_catches_up,
+    ):
+        await check(daemon)
+        async with connect(daemon.url) as client:
+            await client.command("new_page")

@@ -14,7 +14,7 @@ import msgpack
 import numpy as np
 import orjson
 from aiohttp import web
-from aiohttp.test_utils import make_mocked_request
+from aiohttp.http import HttpProcessingError, HttpRequestParser
 from paho.mqtt.client import CallbackAPIVersion
 from paho.mqtt.client import Client as Paho
 
@@ -267,23 +267,21 @@ def robot_seeds():
     ]
 
 
-# Requests: a path, and then headers, one to a line.
+# Requests: a query, and then headers, one to a line.
 
 
-@functools.cache
-def mock_parts():
-    request = make_mocked_request("GET", "/")
-    request.transport.get_extra_info = {"peername": ("127.0.0.1", 1)}.get
+def request_of(data):
+    """From loopback, as aiohttp's own parser reads it."""
+    query, *headers = filter(None, (b"/ws?" + data.replace(b"\r", b"")).split(b"\n"))
+    text = b"\r\n".join([b"GET %s HTTP/1.1" % query, *headers, b"\r\n"])
+    peer = SimpleNamespace(ssl_context=None, peername=("127.0.0.1", 1), sockname=None)
+    loop = asyncio.get_running_loop()
+    if not (requests := HttpRequestParser(peer, loop, 1 << 16).feed_data(text)[0]):
+        raise HttpProcessingError
+    request = web.Request(*requests[0], peer, None, None, loop)
+    route = SimpleNamespace(resource=SimpleNamespace(canonical="/ws"))
+    request._match_info = SimpleNamespace(route=route)
     return request
-
-
-def request_of(path, headers):
-    request = mock_parts().clone(rel_url=path, headers=headers, remote="127.0.0.1")
-    request._match_info = SimpleNamespace(route=SimpleNamespace(resource=RESOURCE))
-    return request
-
-
-RESOURCE = SimpleNamespace(canonical="/ws")
 
 
 def names_loopback(url):
@@ -293,16 +291,16 @@ def names_loopback(url):
 
 
 async def admit(data):
-    query, *lines = data.decode(errors="surrogateescape").split("\n")
-    headers = dict(each.partition(": ")[::2] for each in lines)
-
     async def handler(request):
         topics, _, _ = read_query(request)
         assert len(topics - TOPICS) <= 8
         return request[ROLE]
 
     for tokens in (None, TOKENS):
-        request = request_of("/ws?" + query, headers)
+        try:
+            request = request_of(data)
+        except HttpProcessingError:
+            return
         host, is_local = request.headers.get("Host", ""), is_from_this_machine(request)
         assert not is_local or names_loopback(f"//{host}")
         with contextlib.suppress(web.HTTPClientError):
@@ -335,7 +333,7 @@ def read_broker_url(data):
         assert "s3cret" not in str(error)
         return
     assert broker.host.encode("idna") and broker.host.isprintable() and " " not in broker.host
-    assert broker.user is not None or broker.password is None
+    assert broker.user is not None or not broker.password
     assert not re.search(r":0+/?$", url)
     client = Paho(CallbackAPIVersion.VERSION2)
     client.username_pw_set(broker.user, broker.password)

@@ -3,10 +3,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
-from inkd_protocols.client import connect
-from tests.listening import line
 from tests.programs import eventually
 
 
@@ -25,9 +21,3 @@ async def test_the_example_in_the_docs_prints_final_strokes(start_daemon, tmp_pa
             daemon.stop()
     assert script.returncode == 0
     assert "]]" in output.read_text()
-
-
-async def test_rows_of_the_wrong_width_are_refused(start_daemon):
-    async with connect(start_daemon().url) as client:
-        with pytest.raises(ValueError, match="6 columns"):
-            await client.write(line()[:, :2])
