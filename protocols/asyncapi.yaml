@@ -20,7 +20,9 @@ servers:
   daemon:
     host: "127.0.0.1:8765"
     protocol: ws
-    description: Host must be a loopback name, and Origin, if there is one, must match it.
+    description: >-
+      Without tokens, Host must be a loopback name. Origin, if there is one, must match Host,
+      `--public-url` or `--allow-origin`.
   broker:
     host: "localhost:1883"
     protocol: mqtt
@@ -42,7 +44,8 @@ channels:
               description: >-
                 Types to receive, joined by commas; by default all but `particles`. `hello`,
                 `synced`, `replay`, `advice`, `lesson`, `restyle`, `ok` and `error` always come.
-            raw: {enum: ["0", "1"], default: "0", description: "1 adds `raw` to `stroke`."}
+            raw: {enum: ["0", "1", "false", "true"], default: "0", description: "Adds `raw`."}
+            token: {type: string, description: "For a shared daemon, or as a Bearer token."}
     messages:
       hover: {$ref: "#/components/messages/hover"}
       ink: {$ref: "#/components/messages/ink"}
@@ -111,7 +114,7 @@ channels:
   mqtt_status:
     address: "inkd/{station}/status"
     servers: [{$ref: "#/servers/broker"}]
-    description: The only retained topic, and the last will.
+    description: The only retained topic, and the last will. The station reads it back.
     parameters:
       station: {$ref: "#/components/parameters/station"}
     messages:
@@ -293,6 +296,7 @@ components:
                 bleed: {type: number, description: "0 to 1: how far ink creeps into the paper."}
                 dryness: {type: number, description: "0 to 1: how soon it breaks into streaks."}
                 edge: {type: number, description: "0 to 1: how much darker the rim is."}
+                widest_mm: {type: number, description: Sets how far a load of ink goes.}
           paused: {$ref: "#/components/schemas/paused"}
           mode: {$ref: "#/components/schemas/mode"}
           exhibit: {$ref: "#/components/schemas/exhibit"}
@@ -729,9 +733,9 @@ components:
           code:
             enum: [malformed, invalid, too_large, unsupported, forbidden, unavailable]
             description: >-
-              Not a map in either encoding; an unknown type or a bad field; past a limit; not in
-              this release; not for a watch token or in an exhibit; a replay that failed, or gave
-              way to a newer one.
+              Not a map in either encoding; an unknown type or a bad field; past a limit; not over
+              MQTT, or with no robot; not for this client or in an exhibit; a question that failed
+              or gave way to a newer one, or what the robot could not do.
           message: {type: string, description: "The cause, fit to show to a user."}
 
     pen_command:
@@ -963,7 +967,7 @@ components:
           wet: {type: boolean, description: It wants `ink` too.}
     robot_feed:
       summary: >-
-        The answer to a beat, or an `ink`, `stroke` or `erase` with the fields of its kind. The
+        The answer to a beat, or an `ink`, `stroke` or `erase` with the fields below. The
         follower stops if one is retained, repeated, missing, over 2 s old or from another run.
       payload:
         type: object
@@ -977,6 +981,24 @@ components:
             type: array
             items: {type: number}
             description: "In a `beat`: the page's width and height."
+          page: {$ref: "#/components/schemas/page_id"}
+          stroke: {$ref: "#/components/schemas/stroke_id"}
+          color: {$ref: "#/components/schemas/heading/properties/color"}
+          start: {$ref: "#/components/messages/ink/payload/properties/start"}
+          order: {$ref: "#/components/messages/stroke/payload/properties/order"}
+          revision: {$ref: "#/components/schemas/revision"}
+          final: {$ref: "#/components/messages/stroke/payload/properties/final"}
+          points:
+            description: "Of an `ink` or a `stroke`."
+            allOf: [{$ref: "#/components/schemas/rows"}]
+          strokes:
+            type: array
+            description: "In an `erase`: those that are never to be drawn."
+            items:
+              type: object
+              properties:
+                stroke: {$ref: "#/components/schemas/stroke_id"}
+                revision: {const: 0, description: An undo does not bring it back.}
 
   schemas:
     script:

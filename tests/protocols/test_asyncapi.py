@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import struct
 from pathlib import Path
 
@@ -11,14 +12,17 @@ import yaml
 from jsonschema import Draft7Validator
 
 from inkd.daemon.hub import Stamper
+from inkd.daemon.questions import QUESTIONS
 from inkd_protocols.client import connect
 from inkd_protocols.encoding import encode
 from inkd_protocols.messages import TOPICS
 from tests.characters import add_to_library, write_character
-from tests.listening import bare_client, line, next_of, read_until
+from tests.daemon.light_station import LightStation
+from tests.listening import bare_client, line, next_of, of_type, read_until
 from tests.stations import Bench
 
 DOCUMENT = yaml.safe_load((Path(__file__).parents[2] / "protocols/asyncapi.yaml").read_text())
+MANUAL = (Path(__file__).parents[2] / "docs/messages.md").read_text()
 
 
 def resolved(node):
@@ -54,7 +58,7 @@ def as_described(value, schema, encoding):
     """The JSON form of a value, read by the document alone. Fails for a field that it lacks."""
     if isinstance(value, dict) and (entries := keyword(schema, "additionalProperties")):
         return {name: as_described(value[name], entries[0], encoding) for name in value}
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value:
         parts = keyword(schema, "properties")
         described = {name: part[name] for part in parts for name in part}
         for name in value:
@@ -91,32 +95,67 @@ def test_a_field_that_is_not_described_is_noticed():
         checked_type(json.dumps({**synced, "colour": 1}), "json")
 
 
-@pytest.mark.parametrize("encoding", ["msgpack", "json"])
-async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, tmp_path, encoding):
+def checked_command(kind, **fields):
+    command = {"type": kind, "id": kind, **fields}
+    Draft7Validator(COMMANDS[kind]).validate(as_described(command, COMMANDS[kind], "json"))
+    return command
+
+
+async def obeyed(client, kind, **fields):
+    await client.send(json.dumps(checked_command(kind, **fields)))
+    return await read_until(client, "ok", id=kind)
+
+
+async def ask_about_a_character(clients, daemon):
+    async with connect(daemon.url) as writer:
+        await write_character(writer, "三")
+    for client in clients:
+        while len((found := await next_of(client, "matches"))["strokes"]) < 3:
+            pass
+        await obeyed(client, "restyle", strokes=found["strokes"])
+        await obeyed(client, "replay", match=found["matches"][0]["id"])
+        await obeyed(client, "lesson", number=1)
+        listed, *_ = of_type(await obeyed(client, "advice"), "advice")
+        await obeyed(client, "advice", master=listed["masters"][0])
+        await client.send("nonsense")
+
+
+async def plot_a_job(client, daemon):
+    await daemon.until(lambda status: status["robot"]["state"] == "disarmed")
+    await obeyed(client, "robot", action="arm", follow=False)
+    await obeyed(
+        client, "robot", action="load", start=0, points=[[*row, 1] for row in line().tolist()]
+    )
+    await obeyed(client, "robot", action="plot", counts=[20], characters=[0], name="a", layout={})
+    while not (await next_of(client, "status"))["robot"]["job"]:
+        pass
+    await obeyed(client, "robot", action="stop")
+
+
+async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, tmp_path):
     (tmp_path / "dot.csv").write_text("stroke,x,y\n0,5,5\n")
     add_to_library(tmp_path / "masters", "三")
     subscriber = await broker.subscribe()
     daemon = start_daemon(
-        *("--source", f"replay:{tmp_path}/dot.csv", "--station", "desk"),
-        *("--mqtt", broker.url, "--mqtt-format", encoding, "--mqtt-commands"),
-        "--mqtt-particles",
+        *("--source", f"replay:{tmp_path}/dot.csv", "--station", "desk", "--robot", "sim"),
+        *("--mqtt", broker.url, "--mqtt-format", "json", "--mqtt-commands", "--mqtt-particles"),
     )
     published = await read_until(subscriber, "status", neatener="ready")
-    async with bare_client(daemon, f"format={encoding}&raw=1&topics={','.join(TOPICS)}") as client:
+    query = f"raw=1&topics={','.join(TOPICS)}"
+    async with (
+        bare_client(daemon, f"format=json&{query}") as client,
+        bare_client(daemon, query) as packed,
+    ):
         page = (await next_of(client, "hello"))["page"]["id"]
-        async with connect(daemon.url) as writer:
-            await write_character(writer, "三")
-        while len((found := await next_of(client, "matches"))["strokes"]) < 3:
-            pass
-        matches, restyle = found["matches"], {"type": "restyle", "strokes": found["strokes"]}
-        Draft7Validator(COMMANDS["restyle"]).validate(restyle)
-        await client.send(encode(restyle))
-        await next_of(client, "restyle")
+        await ask_about_a_character((client, packed), daemon)
+        await plot_a_job(client, daemon)
+        await obeyed(packed, "sync")
         await client.send(encode({"type": "pen", "points": line().tolist()}))
         stroke = (await next_of(client, "ink"))["stroke"]
         published += await read_until(subscriber, "ink", stroke=stroke)
         await client.send(encode({"type": "pen", "points": line(t_s=0.5).tolist()}))
-        await next_of(client, "particles")
+        for each in (client, packed):
+            await next_of(each, "particles")
         published += await read_until(subscriber, "particles")
         fields = {
             "pen": {"points": line(t_s=1).tolist(), "up": True, "pen": "pen", "tool": "pen"},
@@ -124,36 +163,23 @@ async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, 
             "open_page": {"page": page},
             "set": {"settings": {"neatness": 0.5, "level": 0.5, "writer": "Ada"}},
             "mode": {"mode": "pointer"},
-            "replay": {"match": matches[0]["id"]},
-            "robot": {"action": "arm"},
         }
-        for kind, schema in COMMANDS.items():
-            if kind == "restyle":  # by now its character has left the page
-                continue
-            command = {"type": kind, "id": kind, **fields.get(kind, {})}
-            Draft7Validator(schema).validate(command)
-            await client.send(encode(command) if encoding == "msgpack" else json.dumps(command))
-            if kind == "robot":
-                await next_of(client, "error", id=kind, code="unsupported")
-            else:
-                await next_of(client, "ok", id=kind)
+        for kind in COMMANDS:
+            if kind not in (*QUESTIONS, "robot"):
+                await obeyed(client, kind, **fields.get(kind, {}))
         await client.send(encode({"type": "set", "settings": {}}))
         await next_of(client, "status", pending=0, polishing=False)
+        await obeyed(packed, "undo")
         for payload in (b'{"type": "undo", "id": 1}', b"nonsense"):
             broker.publish("inkd/desk/command", payload)
         published += await read_until(subscriber, "error")
     daemon.stop()
     published += await read_until(subscriber, "status", online=False)
 
-    assert {checked_type(frame, encoding) for frame in client.frames} == set(SENT) - {"hover"}
-    assert {checked_type(m["payload"], encoding) for m in published} == set(SENT) - {
-        "hover",
-        "matches",
-        "replay",
-        "advice",
-        "lesson",
-        "restyle",
-    }
+    for each, encoding in [(client, "json"), (packed, "msgpack")]:
+        assert {checked_type(frame, encoding) for frame in each.frames} == set(SENT) - {"hover"}
+    unpublished = {"hover", "matches", *QUESTIONS}
+    assert {checked_type(m["payload"], "json") for m in published} == set(SENT) - unpublished
     qos = {
         kind: operation["bindings"]["mqtt"]["qos"]
         for name, operation in SPEC["operations"].items()
@@ -163,6 +189,32 @@ async def test_a_daemon_sends_and_obeys_what_is_described(start_daemon, broker, 
     for message in published:
         assert message["mqtt_delivery"]["topic"] == f"inkd/desk/{message['type']}"
         assert message["mqtt_delivery"]["qos"] == qos[message["type"]]
+
+
+async def test_a_robots_feed_is_as_described(broker):
+    messages, subscriber = SPEC["components"]["messages"], await broker.subscribe()
+    desk, beat = LightStation("desk", broker.url), {"token": "0" * 16, "clock": 0.0, "wet": True}
+    Draft7Validator(messages["robot_beat"]["payload"]).validate(beat)
+    await next_of(subscriber, "synced")
+    feed = await broker.subscribe("inkd/desk/robot/feed/#")
+    broker.publish("inkd/desk/robot/beat", encode(beat))
+    received = await read_until(feed, "beat")
+    desk.station.erase([desk.write()])
+    received += await read_until(feed, "erase")
+    await desk.stop()
+    schema = messages["robot_feed"]["payload"]
+    assert {message["type"] for message in received} == set(schema["properties"]["type"]["enum"])
+    for message in received:
+        sent = msgpack.unpackb(message["payload"])
+        Draft7Validator(schema).validate(as_described(sent, schema, "msgpack"))
+
+
+def test_the_manual_names_every_message_and_command_with_its_fields():
+    rows = re.findall(r"^\| (.*?) \|(.*)$", MANUAL, re.MULTILINE)
+    for kind, schema in [*SENT.items(), *COMMANDS.items()]:
+        said = "".join(rest for names, rest in rows if f"`{kind}`" in names)
+        assert said, kind
+        assert [name for name in schema["properties"] if f"`{name}`" not in MANUAL] == [], kind
 
 
 @pytest.mark.parametrize("encoding", ["msgpack", "json"])
