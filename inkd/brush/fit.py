@@ -18,7 +18,7 @@ _DOUBTED_STROKES = 6  # a large character may begin with nearly as many dots
 def fitted(brush: Brush, page: Iterable[Rows]) -> Brush:
     """For these strokes' samples."""
     sizes_mm = [size_mm for size_mm, _ in map(_size_and_curl, page) if size_mm]
-    return _narrowed(brush, sizes_mm, 1.0) if sizes_mm else brush
+    return _narrowed(brush, _typical(sizes_mm)) if sizes_mm else brush
 
 
 class LiveFit:
@@ -27,6 +27,7 @@ class LiveFit:
     def __init__(self) -> None:
         self._sizes_mm = deque[float](maxlen=_RECENT_STROKES)
         self._evidence = 0.0
+        self._work: tuple[Brush, str] | None = None
 
     def note(self, samples: Rows) -> None:
         size_mm, curl = _size_and_curl(samples)
@@ -35,10 +36,16 @@ class LiveFit:
             # A stroke that curls is no dot, and counts as several.
             self._evidence += curl**2
 
-    def of(self, brush: Brush) -> Brush:
+    def of(self, brush: Brush, page: str = "") -> Brush:
+        # Another brush or page often means another size, or another writer.
+        if self._work != (brush, page):
+            self._work, self._evidence = (brush, page), 0.0
+            self._sizes_mm.clear()
         if not self._sizes_mm:
             return brush
-        return _narrowed(brush, self._sizes_mm, 1 + (_DOUBTED_STROKES / self._evidence) ** 2)
+        # One long stroke may be an underline, but two mean that the writing has grown.
+        size_mm = max(_typical(self._sizes_mm), min(list(self._sizes_mm)[-2:]))
+        return _narrowed(brush, size_mm * (1 + (_DOUBTED_STROKES / self._evidence) ** 2))
 
 
 def _size_and_curl(samples: Rows) -> tuple[float, float]:
@@ -48,8 +55,11 @@ def _size_and_curl(samples: Rows) -> tuple[float, float]:
     return span_mm / curl, curl
 
 
-def _narrowed(brush: Brush, sizes_mm: Collection[float], doubt: float) -> Brush:
-    size_mm = sorted(sizes_mm)[int(_LARGER_STROKES * len(sizes_mm))]
-    widest_mm = max(brush.fit * size_mm * doubt, PEN.widest_mm)
+def _typical(sizes_mm: Collection[float]) -> float:
+    return sorted(sizes_mm)[int(_LARGER_STROKES * len(sizes_mm))]
+
+
+def _narrowed(brush: Brush, size_mm: float) -> Brush:
+    widest_mm = max(brush.fit * size_mm, PEN.widest_mm)
     is_too_wide = brush.fit and widest_mm < brush.widest_mm
     return brush.scaled(widest_mm / brush.widest_mm) if is_too_wide else brush

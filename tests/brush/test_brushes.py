@@ -120,15 +120,16 @@ def test_a_broad_brush_narrows_to_small_writing_and_is_whole_for_large():
     small, large = ([s.samples for s in ink] for ink in (write_text("the cat sat"), write_yong()))
     dots = [line()[:30]] * 3
     fit, widths_mm = LiveFit(), []
-    for samples in dots + large + 4 * small + 2 * large:
+    for samples in dots + large + 4 * small + large[1:]:
         widths_mm.append(fit.of(WET).widest_mm)
         fit.note(samples)
 
     assert fitted(WET, small).widest_mm < 2.5
     assert fitted(WET, large) == fitted(WET, [line()[:1]]) == WET
     assert fitted(fixed := WET._replace(fit=0.0), small) == fixed
-    assert min(widths_mm[:8]) > 0.7 * WET.widest_mm
-    assert widths_mm[-10] < 2.5 and widths_mm[-1] == WET.widest_mm
+    assert min(widths_mm[:8]) > 4  # though this character begins with four dots
+    assert max(widths_mm[-10:-2]) < 2.5 and min(widths_mm[-2:]) > 4
+    assert fit.of(WET, "the next page") == WET
 
 
 def test_a_length_too_small_to_divide_by_is_none():
