@@ -2,19 +2,17 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from inkd.daemon.tablet_pen import drive
+from inkd.daemon.sleeps import SleepWatch
+from inkd.daemon.tablet_pen import drive, problem_of
 from inkd_drivers.tablets import sysfs
-from inkd_drivers.tablets.discovery import Device, TabletNode, find_tablets
-from inkd_drivers.tablets.names import printable
-from inkd_drivers.tablets.opening import open_node, why_closed, why_unknown
+from inkd_drivers.tablets.discovery import Device, TabletNode, Whereabouts, find_tablets
+from inkd_drivers.tablets.opening import open_node, why_unknown, why_unreadable
 from inkd_drivers.tablets.tablet import Tablet
-from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
     from inkd.daemon.sources import SourceContext
@@ -24,7 +22,6 @@ LOOK_EVERY_S = 0.5
 # udev sets permissions, and a driver adds its nodes, some time after the first node appears.
 LOOKS_BEFORE_COMPLAINING = 3
 LOOKS_BETWEEN_TRIES = 4
-SHORTEST_SLEEP_S = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -60,15 +57,10 @@ class _Stream:
         return entry | ({"problem": self.problem} if self.problem else {})
 
 
-def _time_asleep_s() -> float:
-    return time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
-
-
 @dataclass
 class Auto:
-    named: Sequence[str] = ()  # the other sources' specs: their tablets are left to them
+    named: Sequence[Whereabouts] = ()  # these tablets are left to the sources that name them
     open_node: Callable[[Device, TabletNode], Awaitable[Tablet]] = open_node
-    time_asleep_s: Callable[[], float] = _time_asleep_s
     name: str = "auto"
     _streams: dict[_Plan, _Stream] = field(default_factory=dict, init=False)
 
@@ -80,14 +72,11 @@ class Auto:
             await self._watch(tasks, context)
 
     async def _watch(self, tasks: asyncio.TaskGroup, context: "SourceContext") -> None:
-        fingerprint, shown, asleep_s = None, None, self.time_asleep_s()
+        fingerprint, shown, sleeps = None, None, SleepWatch()
         while True:
             if fingerprint != (fingerprint := sysfs.fingerprint()):
                 devices = await asyncio.to_thread(find_tablets)
-            # A tablet that lost power in a sleep keeps its nodes, but forgets the mode it was in.
-            has_slept = (now_s := self.time_asleep_s()) - asleep_s > SHORTEST_SLEEP_S
-            asleep_s = now_s
-            self._keep_only({} if has_slept else self._plans(devices))
+            self._keep_only({} if sleeps.has_slept() else self._plans(devices))
             for plan, stream in self._streams.items():
                 # Only at the second look, unless it was there all along: its nodes come one by one.
                 stream.looks += 2 if shown is None else 1
@@ -101,14 +90,13 @@ class Auto:
             await asyncio.sleep(LOOK_EVERY_S)
 
     def _plans(self, devices: list[Device]) -> dict[_Plan, _Stream]:
-        named_paths = [spec.partition(":")[2] for spec in self.named if ":" in spec]
+        # At every look, since udev makes a link some time after its node.
+        taken = [found[0] for named in self.named if (found := named.among(devices))]
         plans = {}
-        for device in devices:
-            if any(map(device.node_at, named_paths)):
-                continue
+        for device in (device for device in devices if device not in taken):
             for node in device.pens or [device.main]:
                 if device.pens:
-                    obstacle = why_closed(node)
+                    obstacle = why_unreadable(node)
                     state = "denied" if obstacle else "starting"
                 else:
                     obstacle, state = why_unknown(device), "unknown"
@@ -136,8 +124,7 @@ class Auto:
             except Exception as error:
                 # If it was only unplugged, this is cancelled before it has complained.
                 await asyncio.sleep(2 * LOOK_EVERY_S)
-                is_ours = isinstance(error, InkError)
-                stream.fail("failed", printable(str(error) if is_ours else repr(error)))
+                stream.fail("failed", problem_of(error))
             await asyncio.sleep(LOOKS_BETWEEN_TRIES * LOOK_EVERY_S)
 
 

@@ -11,9 +11,11 @@ from typing import Protocol
 from inkd import formats
 from inkd.daemon.auto import Auto
 from inkd.daemon.replay import play
-from inkd.daemon.tablet_pen import drive
+from inkd.daemon.sleeps import SleepWatch
+from inkd.daemon.tablet_pen import drive, problem_of
 from inkd.pipeline.live_pen import LivePen
 from inkd.pipeline.station import Station
+from inkd_drivers.tablets.discovery import Whereabouts, find_devices
 from inkd_drivers.tablets.opening import SPECS, open_tablet
 from inkd_drivers.tablets.pen_settings import TabletSettings
 from inkd_drivers.tablets.tablet import Tablet
@@ -71,29 +73,43 @@ class Replay:
 class NamedTablet:
     name: str  # its spec
     tablet: Tablet
+    whereabouts: Whereabouts
 
     async def run(self, context: SourceContext) -> None:
+        """Opens the tablet afresh after an unplug, a sleep or a fault."""
         while True:
             log.info("Reading %r at %s", self.tablet.info.name, self.name)
             context.set_state("reading")
-            try:
-                with closing(self.tablet):
-                    await drive(self.tablet, context)
-            except InkError as error:
-                log.warning("%s", error)
+            with closing(self.tablet):
+                await self._drive_until_sleep(context)
             context.set_state("unplugged")
             self.tablet = await self._await_return()
+
+    async def _drive_until_sleep(self, context: SourceContext) -> None:
+        sleeps = SleepWatch()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                driving = tasks.create_task(drive(self.tablet, context))
+                while not sleeps.has_slept():
+                    await asyncio.sleep(REOPEN_S)
+                driving.cancel()
+        except ExceptionGroup as errors:
+            log.warning("%s", problem_of(errors.exceptions[0]))
 
     async def _await_return(self) -> Tablet:
         told = None
         while True:
             await asyncio.sleep(REOPEN_S)
             try:
-                return await open_tablet(self.name)
-            except InkError as error:
+                return await open_tablet(await asyncio.to_thread(self._spec_now))
+            except Exception as error:
                 # It may be back, but closed to us.
-                if told != (told := str(error)):
-                    log.warning("%s", error)
+                if told != (told := problem_of(error)):
+                    log.warning("%s", told)
+
+    def _spec_now(self) -> str:
+        found = self.whereabouts.among(find_devices())
+        return found[1].spec if found else self.name
 
 
 async def open_sources(
@@ -101,13 +117,14 @@ async def open_sources(
 ) -> list[Source]:
     """Files are read and tablets opened here, so that a bad one stops the daemon from starting."""
     sources: list[Source] = []
+    named: list[Whereabouts] = []
     for spec in specs:
         match spec.split(":", 1):
             case ["none"]:
                 pass
             case ["auto"]:
                 if not any(isinstance(source, Auto) for source in sources):
-                    sources.append(Auto(named=specs))
+                    sources.append(Auto(named))
             case ["replay", path] if path:
                 ink = formats.read(path, unit=unit_mm, flip_y=flip_y)
                 for remark in ink.remarks:
@@ -115,7 +132,9 @@ async def open_sources(
                 sources.append(Replay(ink, speed))
             case ["evdev" | "hid" | "isdv4" | "wacom4", path] if path:
                 if all(source.name != spec for source in sources):
-                    sources.append(NamedTablet(spec, await open_tablet(spec)))
+                    tablet = NamedTablet(spec, await open_tablet(spec), Whereabouts(path))
+                    named.append(tablet.whereabouts)
+                    sources.append(tablet)
             case _:
                 raise UnknownSource(
                     f"unknown source {spec!r}: use auto, none, replay:FILE, {SPECS}"

@@ -12,8 +12,10 @@ from inkd.pipeline.station import Station
 from inkd_drivers.tablets.contact import Contact
 from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.mapping import size_of
+from inkd_drivers.tablets.names import printable
 from inkd_drivers.tablets.pen_settings import PenSettings
 from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Tablet, TabletEvent
+from inkd_protocols.errors import InkError
 
 if TYPE_CHECKING:
     from inkd.daemon.sources import SourceContext
@@ -32,6 +34,11 @@ async def drive(tablet: Tablet, context: "SourceContext") -> None:
             await tablet.read(attached.on_event)
         finally:
             attached.detach()
+
+
+def problem_of(error: Exception) -> str:
+    """Why a tablet stopped. A fault of inkd's own stays with that tablet too."""
+    return printable(str(error) if isinstance(error, InkError) else repr(error))
 
 
 class TabletPen:

@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from inkd.daemon import auto
+from inkd.daemon import auto, sleeps, sources
 from inkd.daemon.daemon import Daemon, Setup
 from inkd.daemon.site import Site
 from inkd.pipeline.settings import Settings
+from inkd_drivers.tablets.discovery import Whereabouts, find_tablets
 from inkd_drivers.tablets.errors import TabletError
+from inkd_drivers.tablets.opening import locate
 from inkd_drivers.tablets.tablet import Frame, TabletInfo
 from tests.machine import KEYBOARD, KEYBOARD_REPORTS, PAD, PEN, PEN_REPORTS, Machine
-from tests.programs import INKD, eventually
+from tests.programs import eventually
 
 
 class ScriptedTablet:
@@ -47,8 +48,10 @@ class Desk:
     def __init__(self):
         self.machine, self.opened, self.asleep_s, self.looks = Machine(), [], 0.0, 0
 
-    def start(self, *named):
-        source = auto.Auto(named, self._open, self._time_asleep_s)
+    def start(self, *named_paths):
+        self.run(auto.Auto([Whereabouts(path) for path in named_paths], self._open))
+
+    def run(self, source):
         self.daemon = Daemon(
             Setup(Site("localhost", 0), "desk", (297, 210), Settings(), [source], None)
         )
@@ -71,7 +74,10 @@ class Desk:
         self.opened.append(ScriptedTablet(node, device.companions_of(node)))
         return self.opened[-1]
 
-    def _time_asleep_s(self):
+    async def open_tablet(self, spec):
+        return await self._open(*locate(spec))
+
+    def time_asleep_s(self):
         self.looks += 1
         return self.asleep_s
 
@@ -79,7 +85,10 @@ class Desk:
 @pytest.fixture
 async def desk(monkeypatch):
     monkeypatch.setattr(auto, "LOOK_EVERY_S", 0.003)
+    monkeypatch.setattr(sources, "REOPEN_S", 0.003)
     desk = Desk()
+    monkeypatch.setattr(sleeps, "time_asleep_s", desk.time_asleep_s)
+    monkeypatch.setattr(sources, "open_tablet", desk.open_tablet)
     yield desk
     desk.task.cancel()
     with pytest.raises(asyncio.CancelledError):
@@ -127,16 +136,35 @@ async def test_a_tablet_that_is_named_by_any_of_its_nodes_is_left_alone(desk, tm
     hidraw, _ = desk.machine.plug("Named", PEN, descriptor=PEN_REPORTS)
     _, other = desk.machine.plug("Other", PEN, port="1-2")
     (tmp_path / "by-id").symlink_to(hidraw)
-    desk.start("auto", f"hid:{tmp_path}/by-id")
+    desk.start(f"{tmp_path}/by-id")
 
     await desk.settle()
 
     assert [tablet.path for tablet in desk.opened] == [other]
 
 
-async def test_tablets_are_opened_afresh_after_a_sleep(desk):
-    desk.machine.plug("Tablet", PEN)
-    desk.start()
+async def test_a_named_tablet_is_followed_to_its_new_node_and_auto_leaves_it_alone(desk):
+    _, first_node = desk.machine.plug("Twin", PEN)
+    searching, named = await sources.open_sources(["auto", f"evdev:{first_node}"], speed=1)
+    desk.run(named)
+
+    desk.machine.unplug()
+    _, twin = desk.machine.plug("Twin", PEN, port="1-2")
+    _, second_node = desk.machine.plug("Twin", PEN)
+    desk.opened[0].failure.set_exception(ZeroDivisionError())
+
+    await eventually(lambda: desk.being_read == [second_node])
+    assert [plan.spec for plan in searching._plans(find_tablets())] == [f"evdev:{twin}"]
+    assert twin == first_node
+
+
+@pytest.mark.parametrize("spec", ["auto", "evdev:{}"])
+async def test_tablets_are_opened_afresh_after_a_sleep(desk, spec):
+    _, pen = desk.machine.plug("Tablet", PEN)
+    if spec == "auto":
+        desk.start()
+    else:
+        desk.run(*await sources.open_sources([spec.format(pen)], speed=1))
     await desk.settle()
 
     desk.asleep_s += 60
@@ -173,18 +201,3 @@ async def test_a_node_that_is_closed_to_us_is_told_of_once_and_read_when_it_open
     Path(f"{pen}.away").rename(pen)
     await eventually(lambda: desk.status["state"] == "reading")
     assert "problem" not in desk.status["tablets"][0]
-
-
-async def test_the_daemon_names_an_unknown_tablet_and_doctor_agrees(start_daemon):
-    machine, daemon = Machine(), start_daemon()
-    (hidraw,) = machine.plug("Odd\x1b[2J", vendor=0x056A)
-
-    status = await daemon.until(lambda status: status["sources"][0]["state"] == "unknown")
-    doctor = subprocess.run([INKD, "doctor", "--port", str(daemon.port)], capture_output=True)
-
-    advice = f"inkd record hid:{hidraw} -o"
-    assert advice in status["sources"][0]["tablets"][0]["problem"]
-    assert daemon.log.count(advice) == 1
-    assert "\x1b" not in daemon.log
-    assert doctor.returncode == 1
-    assert advice.encode() in doctor.stdout and b"inkd is running" in doctor.stdout

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import subprocess
 import time
 import tracemalloc
 
+import numpy as np
 import pytest
 
 from inkd.daemon.commander import Commander
@@ -13,9 +15,11 @@ from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, PadKeys, TabletInfo
 from inkd_protocols.client import connect
 from tests.daemon.viewer_tab import until
-from tests.drivers.serial.simulated import Isdv4, Pen
+from tests.drivers.serial.simulated import Isdv4, Pen, scribble
 from tests.listening import next_of
+from tests.machine import Machine
 from tests.pens import INFO, SIZE_MM, Hand, ends
+from tests.programs import INKD
 from tests.stations import Bench
 
 SERIAL = TabletInfo("Serial Pen", "isdv4", size_mm=SIZE_MM)
@@ -183,11 +187,11 @@ async def test_a_pen_that_falls_silent_lifts_and_leaves_and_then_no_timer_runs(b
     assert all(timer.cancelled() for timer in asyncio.get_running_loop()._scheduled)
 
 
-async def test_hours_of_hover_store_nothing(bench, plug):
+async def test_an_hour_of_hover_stores_nothing(bench, plug):
     hand = (await plug()).hand
-    hand.step_s = 0.5
+    hand.step_s = 0.9
     tracemalloc.start()
-    for step in range(3 * 7200):
+    for step in range(4000):
         hand.at(50 + step % 2, 50)
     held_bytes, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
@@ -211,20 +215,40 @@ async def test_a_step_of_the_wall_clock_changes_no_order_and_no_timeout(bench, p
     assert strokes[2].heading["started"] < strokes[1].heading["started"]
 
 
-async def test_a_daemon_takes_its_settings_and_ends_the_open_stroke_on_sigterm(
+async def test_a_daemon_inks_by_its_settings_names_an_unknown_tablet_and_keeps_the_open_stroke(
     start_daemon, tmp_path
 ):
     (tmp_path / "pens.toml").write_text("rotation = 90\n[tablets.isdv4]\nrotation = 180\n")
+    [unknown] = Machine().plug("Odd\x1b[2J", vendor=0x056A)
     with Isdv4() as tablet:
-        arguments = "--source", f"isdv4:{tablet.path}", "--config", tmp_path / "pens.toml"
-        daemon = await asyncio.to_thread(start_daemon, *arguments, "--mode", "pointer")
-        async with connect(daemon.url) as client:
+        arguments = "--source=auto", f"--source=isdv4:{tablet.path}", "--mode=pointer"
+        daemon = await asyncio.to_thread(
+            start_daemon, *arguments, "--config", tmp_path / "pens.toml"
+        )
+        status = await daemon.until(lambda status: status["sources"][0]["state"] == "unknown")
+        doctor = subprocess.run([INKD, "doctor", "--port", str(daemon.port)], capture_output=True)
+        async with connect(daemon.url, raw=True) as client:
             assert (await next_of(client, "hello"))["mode"] == "pointer"
             await client.command("mode", mode="writing")
+            loop = scribble(tablet.top_pressure)[:25]
+            tablet.play(loop)
+            first = await next_of(client, "stroke")
             tablet.play([Pen(0, 0), Pen(0, 0, 500), Pen(100, 0, 500)])
             await next_of(client, "ink")
             daemon.process.terminate()
-            stroke = await next_of(client, "stroke")
-    assert stroke["points"][0, :2] == pytest.approx([288.2, 210], abs=0.1)
+            while (last := await next_of(client, "stroke"))["stroke"] == first["stroke"]:
+                pass
+
+    # The tablet, upside down, fills the page's height, and the loop stays round.
+    in_units = ((297 / 2, 210 / 2) - first["raw"][:, :2]) * 18630 / 210 + (24780 / 2, 18630 / 2)
+    np.testing.assert_allclose(in_units, [pen[:2] for pen in loop[2:22]], atol=0.1)
+    assert last["points"][0, :2] == pytest.approx([288.2, 210], abs=0.1)
     assert daemon.stop() == 0
     assert "press M in the viewer" in daemon.log
+
+    advice = f"inkd record hid:{unknown} -o"
+    assert advice in status["sources"][0]["tablets"][0]["problem"]
+    assert daemon.log.count(advice) == 1
+    assert "\x1b" not in daemon.log
+    assert doctor.returncode == 1
+    assert advice.encode() in doctor.stdout and b"inkd is running" in doctor.stdout

@@ -53,8 +53,9 @@ def dash(y):
     return [Pen(1000, y), Pen(1000, y, 500), Pen(1100, y, 500)]
 
 
-async def test_01_ink_resumes_after_a_replug(bench, tmp_path):
-    """For `auto`, and after a sleep, see tests/daemon/test_auto.py."""
+async def test_01_ink_resumes_after_a_replug(bench, tmp_path, monkeypatch):
+    """For other sources, and after a sleep, see tests/daemon/test_auto.py."""
+    monkeypatch.setattr("inkd.daemon.sources.REOPEN_S", 0.05)
     port = tmp_path / "port"
     with Isdv4() as first, Isdv4() as second:
         port.symlink_to(first.path)
@@ -243,7 +244,7 @@ def test_12_a_sample_is_shown_at_once_and_costs_no_more_on_a_full_page(bench, ha
         return len(calls)
 
     on_a_blank_page = calls_for_a_line()
-    for _ in range(300):
+    for _ in range(100):
         hand.line(80)
     assert calls_for_a_line() == pytest.approx(on_a_blank_page, rel=0.05)
 

@@ -6,8 +6,9 @@ import pytest
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.discovery import find_tablets
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.opening import open_tablet
+from inkd_drivers.tablets.opening import open_tablet, why_unreadable
 from inkd_drivers.tablets.recordings.evemu import read_evemu
+from tests.drivers.hid.made_up import opaque
 from tests.machine import (
     KEYBOARD,
     KEYBOARD_REPORTS,
@@ -74,6 +75,24 @@ def test_a_pen_that_may_pose_as_a_mouse_is_heard_in_either_mode():
     assert [tablet.companions_of(node) for node in tablet.pens] == [(pad,), ()]
 
 
+def test_a_vendor_mode_is_the_last_resort_and_says_that_it_needs_the_usb_device():
+    machine = Machine()
+    [vendor_mode] = machine.plug("Huion", descriptor=bytes.fromhex(opaque(8, 12)), vendor=0x256C)
+    for name, number in (("busnum", 1), ("devnum", 7)):
+        (machine.root / "sys/devices/usb1/1-1" / name).write_text(f"{number}\n")
+    [tablet] = find_tablets()
+    usb_node = machine.root / "dev/bus/usb/001/007"
+
+    assert pens() == [[vendor_mode]]
+    assert f"setfacl -m u:$USER:rw {usb_node}" in why_unreadable(tablet.main)
+    usb_node.parent.mkdir(parents=True)
+    usb_node.touch()
+    assert why_unreadable(tablet.main) is None
+
+    [plain] = machine.plug("Huion", descriptor=PEN_REPORTS, vendor=0x256C)
+    assert pens() == [[plain]]
+
+
 def test_other_devices_are_no_tablets():
     machine = Machine()
     machine.plug("Keyboard", KEYBOARD, descriptor=KEYBOARD_REPORTS, port="1-1")
@@ -121,7 +140,7 @@ def test_the_pens_and_pads_of_real_tablets_are_told_apart():
         nodes = {}
         for role in ("pen", "pad", "touch"):
             for path in sorted(model.glob(f"*.{role}.evemu.gz"))[:1]:
-                (seen,) = read_evemu(gzip.decompress(path.read_bytes()))
+                (seen,) = read_evemu(gzip.decompress(path.read_bytes()).partition(b"\nE:")[0])
                 nodes[role] = machine.plug("Real", (seen.keys, seen.axes), port=f"1-{port}")[1]
         if "pen" in nodes:
             expected.append([nodes[role] for role in ("pen", "pad") if role in nodes])

@@ -157,3 +157,9 @@ def test_pad_keys_are_numbered_in_the_kernels_order_on_either_node():
 )
 def test_what_is_not_a_pen_is_told_why(keys, axes, reason):
     assert reason in why_not_a_pen(keys, axes)
+
+
+def test_a_shape_that_no_tablet_has_is_not_believed():
+    info = decoder_with(ABS_X=Axis(0, 2**31 - 1), ABS_Y=Axis(0, 1)).info
+
+    assert (info.size_mm, info.aspect) == (None, None)

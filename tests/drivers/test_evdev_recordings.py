@@ -10,7 +10,7 @@ from inkd.formats.registry import read_bounded
 from inkd_drivers.tablets.evdev_codec import ABS_X, ABS_Y, PadDecoder
 from inkd_drivers.tablets.mapping import size_of
 from inkd_drivers.tablets.pen_settings import PenSettings
-from inkd_drivers.tablets.recordings import decode_recording
+from inkd_drivers.tablets.recordings import decode_pens
 from inkd_drivers.tablets.recordings.evemu import read_evemu
 from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON
 from inkd_protocols.ink import TILT_X, TILT_Y, X, Y
@@ -53,8 +53,9 @@ RECORDINGS = pen_recordings()
 
 
 def extent_in_index_mm(name):
-    data = read_bounded(DEVICES / name)
-    [node], size_mm = read_evemu(data), size_of(decode_recording(data)[0], PenSettings())
+    heading = read_bounded(DEVICES / name).partition(b"\nE:")[0] + b"\n"
+    [node], [(info, _)] = read_evemu(heading), decode_pens(heading)
+    size_mm = size_of(info, PenSettings())
     for code, column, side_mm in zip((ABS_X, ABS_Y), ("x_down", "y_down"), size_mm, strict=True):
         least, most, _ = node.axes[code]
         ends = np.clip([int(end) for end in RECORDINGS[name][column].split("..")], least, most)
@@ -119,5 +120,5 @@ def test_every_pad_has_its_keys_pressed_and_released():
 
 @pytest.mark.parametrize("name", ["huion-hs610/default-buttons.pen", "huion-580/buttons.other"])
 def test_both_buttons_are_seen_where_the_kernel_calls_them_something_else(name):
-    _, frames = decode_recording(read_bounded(DEVICES / f"hid/{name}.evemu.gz"))
+    [(_, frames)] = decode_pens(read_bounded(DEVICES / f"hid/{name}.evemu.gz"))
     assert {frame.buttons for frame in frames} == {0, LOWER_BUTTON, UPPER_BUTTON}

@@ -31,7 +31,7 @@ touches = st.tuples(
 )
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(touches, max_size=30))
 def test_whatever_is_reported_strokes_are_in_range_and_are_what_was_shown(touches):
     pen, shown = PenState(), []

@@ -95,7 +95,7 @@ def hid_descriptor(data):
         assert field.shift + field.bits <= 8 * parsed.input_bytes[field.report_id]
     assert all(length <= MAX_REPORT_BYTES for length in parsed.input_bytes.values())
     if why_not_a_hid_pen(data, HUION, 1) is None:
-        decoder = HidDecoder(data, "", HUION, 1)
+        decoder = HidDecoder(data, "", HUION, 1, {100: STRING_100})
         reports = [
             bytes([report_id]) + bytes([fill]) * length
             for report_id, length in list(parsed.input_bytes.items())[:4]
@@ -155,10 +155,7 @@ def serial_codec(answers):
     if identity := wacom4.identity_in(answers):
         assert identity.isprintable()
         with suppress(TabletError):
-            model = wacom4.model_of("port", identity)
-            if size := wacom4.size_in(answers) or model.size:
-                resolution = wacom4.resolution_in(answers) or model.lines_per_inch
-                return wacom4.Wacom4Codec(identity, model, size, resolution)
+            return wacom4.codec_for("port", identity, answers)
     return None
 
 
@@ -167,10 +164,10 @@ def serial_stream(data):
     step, answers, stream = sum(data[:1]) % 32 + 1, data[1:65], data[65:]
 
     def frames(read_bytes):
-        decoder, found = SerialDecoder(serial_codec(answers), 8000), []
+        decoder, found = SerialDecoder(serial_codec(answers), 9001), []
         for start in range(0, len(stream), read_bytes):
             read = stream[start : start + read_bytes]
-            found += decoder.feed((start + len(read)) * 10 / 8000 * (1 + 1e-6), read)
+            found += decoder.feed((start + len(read)) * 10 / 9001 * (1 + 1e-6), read)
         return found
 
     if codec := serial_codec(answers):

@@ -53,10 +53,12 @@ def boot(qemu, job):
     )
     command = [
         qemu,
-        *("-accel", "tcg", "-cpu", "max", "-m", "1024", "-no-reboot"),
+        # The oldest processor that numpy takes is the cheapest to emulate.
+        *("-accel", "tcg", "-cpu", "Nehalem", "-m", "1024", "-no-reboot"),
         *("-nodefaults", "-nic", "none", "-display", "none", "-serial", f"file:{job}/console"),
         *("-kernel", GUEST / "vmlinuz", "-initrd", GUEST / "initrd"),
-        *("-append", "console=ttyS0 quiet panic=-1 mitigations=off"),
+        # With fixed addresses, code that qemu translated for one process serves the next.
+        *("-append", "console=ttyS0 quiet panic=-1 mitigations=off norandmaps cryptomgr.notests"),
         *("-virtfs", f"local,path={job},mount_tag=job,security_model=none"),
     ]
     for tag, folder in shares.items():

@@ -42,6 +42,11 @@ def test_unplugging_ends_the_stroke_and_says_so(seen_in_guest):
     assert seen["near"] == [True, False]
 
 
+def test_the_evdev_packages_odd_errors_are_explained(seen_in_guest):
+    assert "was unplugged" in seen_in_guest("unplugged_before_reading")
+    assert "not UTF-8" in seen_in_guest("misnamed")
+
+
 def test_no_permission_names_the_node_and_the_cure(seen_in_guest):
     seen = seen_in_guest("no_permission")
 

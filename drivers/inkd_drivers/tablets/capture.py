@@ -53,8 +53,9 @@ class Capture:
                 evemu_heading(node.name, *ids, node.capabilities, axes, device.input_props())
             )
             # Only changes are sent, so the recording opens with the state that they change.
-            state = [(EV_ABS, code, device.absinfo(code).value) for code in axes]
-            state += [(EV_KEY, key, 1) for key in device.active_keys()]
+            held_keys, values = opened.catch_up()
+            state = [(EV_ABS, *axis) for axis in values.items()]
+            state += [(EV_KEY, key, 1) for key in held_keys]
             self._write("".join(evemu_line(0, *event) for event in [*state, (EV_SYN, 0, 0)]))
             start_s, frame = None, ""
             async for _ in self._while_there_is_room(device.fd):
@@ -116,10 +117,10 @@ def is_grabbed(node: TabletNode) -> bool:
         from evdev import InputDevice
 
         try:
-            with closing(InputDevice(node.path, readonly=True)) as device:
+            with closing(InputDevice(node.path)) as device:
                 device.grab()  # which closing undoes
-        except OSError as error:
-            return error.errno == errno.EBUSY
+        except (OSError, UnicodeDecodeError) as error:
+            return getattr(error, "errno", None) == errno.EBUSY
     return False
 
 

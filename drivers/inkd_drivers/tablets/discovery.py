@@ -13,8 +13,6 @@ from inkd_drivers.tablets.sysfs import EventNode, HidrawNode
 
 TabletNode = EventNode | HidrawNode
 
-_TYPING_KEYS = frozenset(range(0x01, 0x54))  # Escape to the keypad's point
-
 # Wacom (two), Huion and Gaomon, XP-Pen and Ugee, UC-Logic, VEIKK, Waltop, Hanvon, Aiptek.
 _TABLET_MAKERS = {0x056A, 0x0531, 0x256C, 0x28BD, 0x5543, 0x2FEB, 0x172F, 0x0B57, 0x08CA}
 _TABLET_WORDS = re.compile(r"\b(pen ?tablet|graphics? tablet|pen|stylus)\b", re.IGNORECASE)
@@ -73,6 +71,28 @@ class Device:
         return next((node for node in self.nodes if os.path.realpath(node.path) == target), None)
 
 
+class Whereabouts:
+    """Follows a node that was named by its path: after a replug, Linux may give it another."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        found = find_node(path)
+        self._marks = found and _marks_of(found[1])
+
+    def among(self, devices: list[Device]) -> tuple[Device, TabletNode] | None:
+        """The same model in the same USB socket, or else whatever has the path now."""
+        at_path = _node_at(self._path, devices)
+        # Two interfaces of one tablet can look alike, so the path comes first.
+        nodes = [at_path] if at_path else []
+        nodes += [(device, node) for device in devices for node in device.nodes]
+        return next((found for found in nodes if _marks_of(found[1]) == self._marks), at_path)
+
+
+def _marks_of(node: TabletNode) -> tuple[object, ...]:
+    declared = node.descriptor if isinstance(node, HidrawNode) else node.capabilities
+    return sysfs.physical_device(node), node.name, node.vendor, node.product, declared
+
+
 def find_devices() -> list[Device]:
     nodes: list[TabletNode] = [*sysfs.event_nodes(), *sysfs.hidraw_nodes()]
     groups: dict[Path, list[TabletNode]] = defaultdict(list)
@@ -87,7 +107,11 @@ def find_tablets() -> list[Device]:
 
 
 def find_node(path: str) -> tuple[Device, TabletNode] | None:
-    for device in find_devices():
+    return _node_at(path, find_devices())
+
+
+def _node_at(path: str, devices: list[Device]) -> tuple[Device, TabletNode] | None:
+    for device in devices:
         if node := device.node_at(path):
             return device, node
     return None
@@ -101,17 +125,15 @@ def is_permitted(node: TabletNode) -> bool:
 def why_no_pen(node: TabletNode) -> str | None:
     if isinstance(node, HidrawNode):
         return why_not_a_hid_pen(node.descriptor, node.vendor, node.product)
-    if is_keyboard(node):
-        return "it is a keyboard"
     return evdev_codec.why_not_a_pen(node.capabilities[EV_KEY], _axes(node))
 
 
 def is_keyboard(node: EventNode) -> bool:
-    return not _TYPING_KEYS.isdisjoint(node.capabilities[EV_KEY])
+    return evdev_codec.can_type(node.capabilities[EV_KEY])
 
 
 def is_pad(node: EventNode) -> bool:
-    return not is_keyboard(node) and evdev_codec.is_pad(node.capabilities[EV_KEY], _axes(node))
+    return evdev_codec.is_pad(node.capabilities[EV_KEY], _axes(node))
 
 
 def _axes(node: EventNode) -> dict[int, Axis]:

@@ -14,6 +14,8 @@ from inkd_drivers.tablets.tablet import (
     PadKeys,
     TabletEvent,
     TabletInfo,
+    credible_aspect,
+    credible_size,
 )
 
 # Codes from linux/input-event-codes.h, named here because the evdev package is for Linux only.
@@ -21,13 +23,13 @@ EV_SYN, EV_KEY, EV_ABS = 0x00, 0x01, 0x03
 SYN_REPORT, SYN_DROPPED = 0x00, 0x03
 ABS_X, ABS_Y, ABS_PRESSURE, ABS_TILT_X, ABS_TILT_Y = 0x00, 0x01, 0x18, 0x1A, 0x1B
 ABS_MT_POSITION_X = 0x35
-KEY_A, KEY_SPACE = 0x1E, 0x39
 BTN_0, BTN_BASE, BTN_A = 0x100, 0x126, 0x130
 BTN_LEFT, BTN_RIGHT, BTN_MIDDLE = 0x110, 0x111, 0x112
 BTN_TOOL_PEN, BTN_TOOL_RUBBER, BTN_TOOL_BRUSH, BTN_TOOL_PENCIL = 0x140, 0x141, 0x142, 0x143
 BTN_TOOL_AIRBRUSH, BTN_TOOL_FINGER, BTN_TOOL_MOUSE, BTN_TOOL_LENS = 0x144, 0x145, 0x146, 0x147
 BTN_STYLUS3, BTN_TOUCH, BTN_STYLUS, BTN_STYLUS2 = 0x149, 0x14A, 0x14B, 0x14C
 
+_TYPING_KEYS = frozenset(range(0x01, 0x54))  # Escape to the keypad's point
 _PENS = {BTN_TOOL_PEN, BTN_TOOL_RUBBER, BTN_TOOL_BRUSH, BTN_TOOL_PENCIL, BTN_TOOL_AIRBRUSH}
 _NOT_PENS = {BTN_TOOL_FINGER, BTN_TOOL_MOUSE, BTN_TOOL_LENS}
 _PEN_BUTTONS = {BTN_STYLUS: LOWER_BUTTON, BTN_STYLUS2: UPPER_BUTTON, BTN_STYLUS3: THIRD_BUTTON}
@@ -40,8 +42,6 @@ _MOUSE_KEYS = range(BTN_LEFT, BTN_LEFT + 8)
 _VENDORS_OF_FALSE_ERASERS = {0x256C, 0x28BD, 0x5543}
 # What the end of a tilt axis stands for when it has no unit: Wacom's range.
 _FULL_TILT_DEG = 64.0
-# A tablet that claims a side outside these has its resolution in another unit.
-_SIDE_LIMITS_MM = (25, 3000)
 
 
 class Axis(NamedTuple):
@@ -63,10 +63,14 @@ class _Scale(NamedTuple):
         return (min(max(raw, self.axis.minimum), self.axis.maximum) - self.raw_zero) * self.gain
 
 
+def can_type(keys: Collection[int]) -> bool:
+    return not _TYPING_KEYS.isdisjoint(keys)
+
+
 def why_not_a_pen(keys: Collection[int], axes: Mapping[int, Axis]) -> str | None:
     """Judges a node by the keys and axes that it declares. None means that it is a pen."""
     has_pressure = _has_range(axes.get(ABS_PRESSURE))
-    if KEY_A in keys and KEY_SPACE in keys:
+    if can_type(keys):
         return "it is a keyboard"
     if ABS_MT_POSITION_X in axes or (BTN_TOOL_FINGER in keys and BTN_TOOL_PEN not in keys):
         return "it is a touch surface"
@@ -82,7 +86,7 @@ def why_not_a_pen(keys: Collection[int], axes: Mapping[int, Axis]) -> str | None
 
 def is_pad(keys: Collection[int], axes: Mapping[int, Axis]) -> bool:
     """Whether a node that belongs to a tablet holds its keys, and is no keyboard or mouse."""
-    if KEY_A in keys or BTN_TOOL_PEN in keys or ABS_PRESSURE in axes:
+    if can_type(keys) or BTN_TOOL_PEN in keys or ABS_PRESSURE in axes:
         return False
     return BTN_0 in keys or (BTN_STYLUS in keys and any(code in keys for code in _MOUSE_KEYS))
 
@@ -227,14 +231,11 @@ def _shape(x: Axis, y: Axis) -> tuple[tuple[float, float] | None, float | None]:
     width, height = x.maximum - x.minimum, y.maximum - y.minimum
     if x.resolution <= 0 or y.resolution <= 0:
         # Huion stretches both axes to one range, whatever the tablet's shape.
-        return None, None if width == height else width / height
-    least, most = _SIDE_LIMITS_MM
+        return None, None if width == height else credible_aspect(width, height)
+    across, down = width / x.resolution, height / y.resolution
     # wacom_serial4 gives lines per inch.
-    for mm_per_unit in (1, 25.4):
-        size_mm = width / x.resolution * mm_per_unit, height / y.resolution * mm_per_unit
-        if least <= min(size_mm) and max(size_mm) <= most:
-            return size_mm, None
-    return None, size_mm[0] / size_mm[1]
+    size_mm = credible_size(across, down) or credible_size(25.4 * across, 25.4 * down)
+    return size_mm, None if size_mm else credible_aspect(across, down)
 
 
 def _tilt_scale(axis: Axis) -> _Scale:

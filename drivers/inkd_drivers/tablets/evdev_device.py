@@ -1,12 +1,12 @@
 """Reads a pen's event node, and those of its pad, on the asyncio loop."""
 
-import asyncio
 import errno
 import logging
 import struct
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from inkd_drivers.tablets.errors import TabletError
@@ -18,6 +18,8 @@ from inkd_drivers.tablets.evdev_codec import (
     PadDecoder,
     why_not_a_pen,
 )
+from inkd_drivers.tablets.names import printable
+from inkd_drivers.tablets.reading import follow_pen, watching
 from inkd_drivers.tablets.tablet import Tablet, TabletEvent
 
 if TYPE_CHECKING:
@@ -55,7 +57,7 @@ class OpenNode:
             on_failure.callback(self.close)
             capabilities = self.device.capabilities(absinfo=False)
             infos = {code: self.device.absinfo(code) for code in capabilities.get(EV_ABS, [])}
-            use_monotonic_clock(self.device)
+            _use_monotonic_clock(self.device)
             on_failure.pop_all()
         self.keys = set(capabilities.get(EV_KEY, []))
         self.axes = {
@@ -72,25 +74,26 @@ class OpenNode:
         """The kernel ends a grab with its file, even if the process is killed."""
         self.device.close()
 
-    def catch_up(self, decoder: EvdevDecoder | PadDecoder) -> None:
+    def catch_up(self) -> tuple[list[int], dict[int, int]]:
+        """The keys that are held now, and each axis's value."""
         with _explained(self.path):
             # Queued events are older than the state read next: a mix is a point never drawn.
-            while self._waiting_events():
+            while self.waiting_events():
                 pass
             values = {code: self.device.absinfo(code).value for code in self.axes}
-            decoder.set_state(self.device.active_keys(), values)
+            return self.device.active_keys(), values
 
     def pass_on(
         self, decoder: EvdevDecoder | PadDecoder, on_event: Callable[[TabletEvent], None]
     ) -> None:
-        for event in self._waiting_events():
+        for event in self.waiting_events():
             if decoded := decoder.feed(event.timestamp(), event.type, event.code, event.value):
                 on_event(decoded)
             if decoder.needs_state:
-                self.catch_up(decoder)
+                decoder.set_state(*self.catch_up())
                 return
 
-    def _waiting_events(self) -> list["InputEvent"]:
+    def waiting_events(self) -> list["InputEvent"]:
         try:
             return list(self.device.read())
         except BlockingIOError:
@@ -101,39 +104,23 @@ class OpenNode:
 
 class EvdevTablet:
     def __init__(self, pen: OpenNode, pads: list[OpenNode]) -> None:
-        ids = pen.device.info
+        name, ids = printable(pen.device.name), pen.device.info
         self._pen, self._pads = pen, pads
-        self._decoder = EvdevDecoder(pen.device.name, ids.vendor, ids.product, pen.keys, pen.axes)
+        self._decoder = EvdevDecoder(name, ids.vendor, ids.product, pen.keys, pen.axes)
         self.info = self._decoder.info
 
     async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
-        loop = asyncio.get_running_loop()
-        failure: asyncio.Future[None] = loop.create_future()
-
-        def on_readable(node: OpenNode, decoder: EvdevDecoder | PadDecoder) -> None:
-            try:
-                node.pass_on(decoder, on_event)
-            except TabletError as error:
-                loop.remove_reader(node.device.fd)
-                if node is self._pen and not failure.done():
-                    failure.set_exception(error)
-
-        self._pen.catch_up(self._decoder)
+        pen, decoder = self._pen, self._decoder
+        decoder.set_state(*pen.catch_up())
         # A still pen is silent, and one that is down must not be grabbed from under the desktop.
-        if (now := self._decoder.frame(time.monotonic())) and now.tip and now.pressure:
+        if (now := decoder.frame(time.monotonic())) and now.tip and now.pressure:
             on_event(now)
-        loop.add_reader(self._pen.device.fd, on_readable, self._pen, self._decoder)
-        for pad in self._pads:
-            loop.add_reader(pad.device.fd, on_readable, pad, PadDecoder(pad.keys))
-        try:
-            await failure
-        except TabletError:
-            if leaving := self._decoder.leave(time.monotonic()):
-                on_event(leaving)
-            raise
-        finally:
-            for node in (self._pen, *self._pads):
-                loop.remove_reader(node.device.fd)
+        with ExitStack() as pads:
+            for pad in self._pads:
+                read_keys = partial(pad.pass_on, PadDecoder(pad.keys), on_event)
+                pads.enter_context(watching(pad.device.fd, read_keys))
+            read_pen = partial(pen.pass_on, decoder, on_event)
+            await follow_pen(pen.device.fd, read_pen, decoder.leave, on_event)
 
     def grab(self, is_grabbed: bool) -> None:
         self._pen.grab(is_grabbed)
@@ -154,15 +141,18 @@ async def open_evdev(path: str, pad_paths: Iterable[str] = ()) -> Tablet:
         with closing(pen):
             name = pen.device.name
             raise TabletError(f"{path}: {name!r} is not a pen: {reason}; {_WHERE_TO_LOOK}")
-    return EvdevTablet(pen, list(_open_pads(pad_paths)))
+    return EvdevTablet(pen, open_companions(pad_paths, "The tablet's keys will do nothing"))
 
 
-def _open_pads(paths: Iterable[str]) -> Iterator[OpenNode]:
+def open_companions(paths: Iterable[str], loss: str) -> list[OpenNode]:
+    """The pen writes without them, so the `loss` of one is only logged."""
+    nodes = []
     for path in paths:
         try:
-            yield OpenNode(path)
+            nodes.append(OpenNode(path))
         except TabletError as error:
-            log.warning("The tablet's keys will do nothing. %s", error)
+            log.warning("%s. %s", loss, error)
+    return nodes
 
 
 def _with_cure(path: str, error: OSError) -> TabletError:
@@ -176,6 +166,13 @@ def _explained(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise _with_cure(path, error) from error
+    except SystemError as error:  # how evdev's active_keys fails
+        raise TabletError(f"{path}: {_CURES[errno.ENODEV]}") from error
+    except UnicodeDecodeError as error:
+        raise TabletError(
+            f"{path}: its name is not UTF-8, which the evdev package cannot take; "
+            "name its hid: node as the source; " + _WHERE_TO_LOOK
+        ) from error
 
 
 def _open(path: str) -> "InputDevice[str]":
@@ -186,10 +183,10 @@ def _open(path: str) -> "InputDevice[str]":
             f"{path}: evdev sources need Linux and the evdev package; write on the browser pad"
         ) from error
     with _explained(path):
-        return InputDevice(path, readonly=True)
+        return InputDevice(path)  # `readonly` is newer than Debian's evdev, which a Pi may use
 
 
-def use_monotonic_clock(device: "InputDevice[str]") -> None:
+def _use_monotonic_clock(device: "InputDevice[str]") -> None:
     import fcntl  # absent on Windows
 
     fcntl.ioctl(device.fd, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))

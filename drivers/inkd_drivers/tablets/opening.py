@@ -8,6 +8,7 @@ from inkd_drivers.tablets.discovery import Device, TabletNode, find_node, is_per
 from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.evdev_device import open_evdev
 from inkd_drivers.tablets.hid.device import open_hid
+from inkd_drivers.tablets.hid.switching import why_not_switched
 from inkd_drivers.tablets.serial import open_isdv4, open_wacom4
 from inkd_drivers.tablets.sysfs import HidrawNode
 from inkd_drivers.tablets.tablet import Tablet
@@ -67,6 +68,15 @@ def why_closed(node: TabletNode) -> str | None:
         f"tablets, or until it is unplugged: sudo setfacl -m u:$USER:{rights} "
         + shlex.quote(node.path)
     )
+
+
+def why_unreadable(node: TabletNode) -> str | None:
+    """For a pen or a pad: as `why_closed`, or what its vendor mode lacks."""
+    if obstacle := why_closed(node):
+        return obstacle
+    if isinstance(node, HidrawNode) and (obstacle := why_not_switched(node)):
+        return f"{node.path}: {obstacle}"
+    return None
 
 
 def why_unknown(device: Device) -> str:

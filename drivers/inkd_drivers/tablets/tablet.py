@@ -11,6 +11,17 @@ Driver = Literal["evdev", "hid", "isdv4", "wacom4"]
 # Bits of `Frame.buttons`, from the tip upward.
 LOWER_BUTTON, UPPER_BUTTON, THIRD_BUTTON = 1, 2, 4
 PRESSURE_WITHOUT_SENSOR = 0.5
+_SHORTEST_SIDE_MM, _LONGEST_SIDE_MM, _MOST_ASPECT = 20, 3000, 10
+
+
+def credible_size(width_mm: float, height_mm: float) -> tuple[float, float] | None:
+    """None for a size that no tablet has: its unit is wrong, or its digits are damaged."""
+    size_mm = width_mm, height_mm
+    return size_mm if all(_SHORTEST_SIDE_MM <= mm <= _LONGEST_SIDE_MM for mm in size_mm) else None
+
+
+def credible_aspect(width: float, height: float) -> float | None:
+    return width / height if max(width, height) <= _MOST_ASPECT * min(width, height) else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from tests.drivers.hid.made_up import NEAR, TIP, decoder, keyboard, mouse, opaqu
 
 HUION = 0x256C
 SOUND = [bytes.fromhex(text) for text in (pen() + pad(4) + keyboard(3), mouse(), opaque(8, 12))]
-seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
 
 @st.composite

@@ -160,6 +160,21 @@ def test_overshoot_is_held_at_the_edge_and_garbage_dropped():
     assert tablet.feed(0, report(NEAR | TIP)[:-1]) is None
 
 
+def test_a_report_may_leave_out_the_end_that_holds_nothing_of_the_pens():
+    serial_number = "09 5b 75 20 95 01 81 02 "
+    tablet = decoder(pen(fields=FLAGS + POSITION + PRESSURE + serial_number))
+
+    assert tablet.feed(0, report(NEAR | TIP, pressure=500)[:8]).pressure == 0.5
+
+
+def test_a_size_or_shape_that_no_tablet_has_is_not_believed():
+    one_count_wide = bytes.fromhex("0c 03 0100 204e 0000 e803 ffff")
+
+    info = decoder(opaque(2, 12), XP_PEN, usb_strings={100: one_count_wide}).info
+
+    assert (info.size_mm, info.aspect) == (None, None)
+
+
 def test_a_placeholder_size_gives_way_to_the_usb_string():
     square = pen().replace("46 10 27", "46 20 4e")
 

@@ -24,6 +24,12 @@ def test_the_last_usage_repeats_and_padding_takes_room():
     assert [(f.usage & 0xFF, f.shift) for f in fields] == [(0x42, 3), (0x44, 4), (0x44, 5)]
 
 
+def test_a_page_that_follows_its_usages_applies_to_them():
+    fields = inputs("09 42 05 01 09 30 05 0d 0b 01 00 09 00 75 08 95 03 81 02 09 04 05 07 81 02")
+
+    assert [field.usage for field in fields[:4]] == [0xD_0042, 0xD_0030, 0x9_0001, 0x7_0004]
+
+
 def test_each_report_counts_its_own_bits():
     fields = inputs(
         "75 08 95 01 85 01 09 30 81 02 85 02 09 31 81 02 "
@@ -57,6 +63,8 @@ def test_report_lengths_include_the_id():
     ("items", "reason"),
     [
         ("26 ff", "middle of an item"),
+        ("85 00", "report ID outside"),
+        ("86 00 01", "report ID outside"),
         ("b4", "Pop without a Push"),
         ("77 ff ff ff ff 97 ff ff ff ff 81 02", "more than 16384 bytes"),
         ("a0" * 100, "nest more than"),

@@ -17,7 +17,7 @@ from inkd_drivers.tablets.hid.descriptor import parse_descriptor
 from inkd_drivers.tablets.mapping import size_of
 from inkd_drivers.tablets.pen_settings import PenSettings
 from inkd_drivers.tablets.quirks import Quirk
-from inkd_drivers.tablets.recordings.decoding import decode_recording
+from inkd_drivers.tablets.recordings.decoding import decode_pens
 from inkd_drivers.tablets.recordings.hid_recorder import read_hid
 from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Frame, PadKeys
 from tests.shared_data import SHARED, needs_shared
@@ -71,7 +71,7 @@ def text_of(name):
 
 @cache
 def decoded(name):
-    info, events = decode_recording(text_of(name))
+    info, events = max(decode_pens(text_of(name)), key=lambda pen: len(pen.events))
     return info, list(events)
 
 
@@ -134,7 +134,7 @@ def test_strokes_and_extent_agree_with_the_index(name):
 @pytest.mark.parametrize("name", NO_PEN)
 def test_touch_surfaces_and_opaque_wacoms_are_refused_with_the_way_to_read_them(name):
     with pytest.raises(TabletError, match=r"declares no pen.*through evdev"):
-        decode_recording(text_of(name))
+        decode_pens(text_of(name))
 
 
 @pytest.mark.parametrize("name", [name for name in PENS if kernel_file(name)])

@@ -4,16 +4,14 @@ import asyncio
 import os
 from contextlib import asynccontextmanager, closing
 
-import numpy as np
 import pytest
 
 from inkd_drivers import serial_port
 from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.serial.device import open_isdv4, open_wacom4
 from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON
-from inkd_protocols.client import connect
 from tests.drivers.serial.simulated import Isdv4, Pen, Wacom4, scribble, wacom4_models
-from tests.programs import PATIENCE_S, eventually
+from tests.programs import eventually
 
 AWAY = Pen(0, 0, near=False)
 
@@ -173,21 +171,3 @@ async def test_cancelling_a_handshake_frees_the_port():
         opening.cancel()
 
         await eventually(lambda: times_open() == 1)
-
-
-async def test_a_serial_pen_reaches_a_client_of_the_daemon(start_daemon):
-    with Isdv4(19200) as simulated:
-        source = f"isdv4:{simulated.path}"
-        daemon = await asyncio.to_thread(start_daemon, "--source", source)
-        await daemon.until(lambda status: status["sources"][0]["state"] == "reading")
-        async with connect(daemon.url, topics=["stroke"], raw=True) as client:
-            simulated.play(scribble(simulated.top_pressure))
-            async with asyncio.timeout(PATIENCE_S):
-                while (message := await client.receive())["type"] != "stroke":
-                    pass
-
-    # The tablet fills the page's height, and the loop stays round.
-    path_mm = message["raw"][:, :2] - (297 / 2, 210 / 2)
-    in_units = path_mm * 18630 / 210 + (24780 / 2, 18630 / 2)
-    drawn = [pen[:2] for pen in scribble(simulated.top_pressure)[2:22]]
-    np.testing.assert_allclose(in_units, drawn, atol=0.1)

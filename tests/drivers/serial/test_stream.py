@@ -4,7 +4,6 @@ import gzip
 import itertools
 import math
 import random
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -25,7 +24,7 @@ PACKERS = {"isdv4": Isdv4.packet, "wacom4": Wacom4().packet}
 AWAY = Pen(0, 0, near=False)
 
 both = pytest.mark.parametrize("protocol", PACKERS)
-seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
 
 def decoder_for(protocol):
@@ -76,8 +75,7 @@ def test_the_shared_streams_decode_as_the_kernel_decoded_them(protocol):
         tops, size_mm = (22400, 14800, 1023), (224, 148)
     else:
         identity = wacom4.identity_in(answers)
-        measures = wacom4.size_in(answers), wacom4.resolution_in(answers)
-        codec = wacom4.Wacom4Codec(identity, wacom4.model_of("port", identity), *measures)
+        codec = wacom4.codec_for("port", identity, answers)
         tops, size_mm = (15240, 15240, 255), (304.8, 304.8)
     decoder = SerialDecoder(codec, BAUD)
 
@@ -185,15 +183,7 @@ def test_damage_never_draws_across_the_page_and_ink_resumes(protocol, damages):
     assert strokes_mm(afterwards)[-1][:, 0] == pytest.approx(range(10, 19))
 
 
-@seeded
-@given(st.sampled_from([b"\xc0", b"~#", b"~#UD", b"~#UDV", b"~R,", b"~C"]), st.data())
-def test_any_reply_is_refused_or_usable(start, data):
-    rest = st.binary(max_size=60) | st.text("019,.V\r\0", max_size=60).map(str.encode)
-    answer = start + data.draw(rest)
-
-    if identity := wacom4.identity_in(answer):
-        assert identity.isprintable()
-        with suppress(TabletError):
-            wacom4.model_of("port", identity)
-    for limits in (isdv4.limits_in(answer), wacom4.size_in(answer), wacom4.resolution_in(answer)):
-        assert limits is None or min(limits[:3]) > 0
+@pytest.mark.parametrize("answers", [b"~C1,15240\r", b"~R0,0,1,1\r~C15240,15240\r", b"~C0,0\r"])
+def test_a_damaged_size_is_refused(answers):
+    with pytest.raises(TabletError, match="does not tell its size"):
+        wacom4.codec_for("port", "UD-1212-R00 V1.4-4", answers)

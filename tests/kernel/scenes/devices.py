@@ -56,7 +56,7 @@ class Uhid:
         os.close(self._fd)
 
     async def plug_in(self):
-        names = self.name.encode(), b"", b""
+        names = os.fsencode(self.name), b"", b""
         numbers = len(self._descriptor), _BUS_USB, 0x1209, 0x0001, 0, 0
         create = struct.pack("<I128s64s64sHHIIII4096s", _CREATE, *names, *numbers, self._descriptor)
         os.write(self._fd, create)
@@ -89,7 +89,7 @@ class Uhid:
 
     def _node(self, pattern, folder):
         for uevent in Path("/sys/bus/hid/devices").glob("*/uevent"):
-            if f"HID_NAME={self.name}\n" in uevent.read_text():
+            if os.fsencode(f"HID_NAME={self.name}\n") in uevent.read_bytes():
                 nodes = (Path(folder, entry.name) for entry in uevent.parent.glob(pattern))
                 return next((str(node) for node in nodes if node.exists()), None)
         return None

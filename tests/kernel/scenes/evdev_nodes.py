@@ -10,8 +10,8 @@ from evdev import AbsInfo, UInput, ecodes
 
 from inkd_drivers.tablets.contact import strokes_of
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.evdev_device import open_evdev
-from tests.kernel.scenes.devices import NOBODY, until
+from inkd_drivers.tablets.evdev_device import OpenNode, open_evdev
+from tests.kernel.scenes.devices import NOBODY, Uhid, until
 
 
 def plug_in_pen():
@@ -117,4 +117,17 @@ async def no_permission():
             os.seteuid(0)
 
 
-SCENES = [already_down, overflow, unplugged, no_permission]
+async def unplugged_before_reading():
+    with plug_in_pen() as pen:
+        node = OpenNode(pen.device.path)
+    node.axes, node.waiting_events = {}, list  # so that asking for the keys is what fails
+    with closing(node):
+        return await error_of(asyncio.to_thread(node.catch_up))
+
+
+async def misnamed():
+    async with Uhid("Pen \udcff") as pen:
+        return await error_of(open_evdev(pen.event))
+
+
+SCENES = [already_down, overflow, unplugged, unplugged_before_reading, misnamed, no_permission]

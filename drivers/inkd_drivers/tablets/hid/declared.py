@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from inkd_drivers.tablets.hid.descriptor import Descriptor, Field
 from inkd_drivers.tablets.hid.layout import PadLayout, PenLayout, Value
 from inkd_drivers.tablets.quirks import Quirk
+from inkd_drivers.tablets.tablet import credible_aspect, credible_size
 
 _KEYBOARD_PAGE, _BUTTON_PAGE, _DIGITIZER_PAGE, _WACOM_PAGE = 0x07, 0x09, 0x0D, 0xFF0D
 _POINTER, _MOUSE, _KEYBOARD, _X, _Y = 0x1_0001, 0x1_0002, 0x1_0006, 0x1_0030, 0x1_0031
@@ -17,14 +18,18 @@ _STYLUS, _PUCK, _FINGER = 0xD_0020, 0xD_0021, 0xD_0022
 _PRESSURE, _IN_RANGE, _INVERT, _TILT_X, _TILT_Y = 0xD_0030, 0xD_0032, 0xD_003C, 0xD_003D, 0xD_003E
 _TIP, _BARREL, _ERASER, _TABLET_PICK = 0xD_0042, 0xD_0044, 0xD_0045, 0xD_0046
 _SECOND_BARREL, _THIRD_BARREL = 0xD_005A, 0xD_005D
+_WACOM_REPORT_VALID = 0xFF0D_01D0
+_PEN_USAGES = {
+    *(_X, _Y, _PRESSURE, _TILT_X, _TILT_Y, _IN_RANGE, _TIP, _INVERT, _ERASER),
+    *(_BARREL, _SECOND_BARREL, _THIRD_BARREL, _TABLET_PICK),
+    *(_LEFT_CLICK, _RIGHT_CLICK, _MIDDLE_CLICK, _WACOM_REPORT_VALID),
+}
 _MAY_HOLD_A_PEN = _DIGITIZER, _PEN, _MOUSE, _POINTER
 _WACOM_POSITION = {0xFF0D_0130: _X, 0xFF0D_0131: _Y}
-_WACOM_REPORT_VALID = 0xFF0D_01D0
 _WACOM_PAD_KEYS = range(0xFF0D_0910, 0xFF0D_0930)
 
 _MM_PER_UNIT = {0x11: 10.0, 0x13: 25.4}
 _DEGREES_PER_UNIT = {0x14: 1.0, 0x12: math.degrees(1)}
-_CREDIBLE_MM = 20, 3000
 _MOST_COUNTS_PER_MM = 1000  # the finest sensors have 200; a range stretched to 32767 gives 430
 # Report ID, length and in-range bit in UC-Logic's first protocol. Vendor mode inverts the bit.
 _UCLOGIC_V1_SHAPE = 7, 8, 1 << 14
@@ -50,7 +55,7 @@ def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
         width, height = _span(x, max_x), _span(y, max_y)
         yield PenLayout(
             report_id=report_id,
-            length=length,
+            length=_bytes_holding(masks.values()),
             when_mask=masks[_WACOM_REPORT_VALID],
             when=masks[_WACOM_REPORT_VALID],
             x=_share(x, max_x),
@@ -71,7 +76,7 @@ def declared_pens(descriptor: Descriptor, quirk: Quirk) -> Iterator[PenLayout]:
             range_may_be_inverted=(report_id, length, masks[_IN_RANGE]) == _UCLOGIC_V1_SHAPE,
             size_mm=_size_mm(x, y),
             # Equal ranges mean that both axes were stretched to fit the same numbers.
-            aspect=width / height if width != height else None,
+            aspect=credible_aspect(width, height) if width != height else None,
         )
 
 
@@ -79,9 +84,14 @@ def declared_pads(descriptor: Descriptor) -> Iterator[PadLayout]:
     first = 0
     for report_id, fields in _by_report(descriptor).items():
         if keys := tuple(field.mask for field in fields if _is_pad_key(field)):
-            length = descriptor.input_bytes[report_id]
+            length = _bytes_holding(keys)
             yield PadLayout(report_id=report_id, length=length, keys=keys, first=first)
             first += len(keys)
+
+
+def _bytes_holding(masks: Iterable[int]) -> int:
+    """Linux takes a report that is shorter than declared, and hidraw passes it on as it came."""
+    return (max(masks).bit_length() + 7) // 8
 
 
 def _pen_fields(fields: list[Field]) -> dict[int, Field]:
@@ -89,7 +99,7 @@ def _pen_fields(fields: list[Field]) -> dict[int, Field]:
     found: dict[int, Field] = {}
     for field in fields:
         has_range = field.bits == 1 or field.maximum > field.minimum
-        if has_range and _may_be_a_pens(field):
+        if has_range and _standard(field.usage) in _PEN_USAGES and _may_be_a_pens(field):
             found.setdefault(_standard(field.usage), field)
     if not all(axis in found and found[axis].bits > 1 for axis in (_X, _Y)):
         return {}
@@ -150,13 +160,13 @@ def _physical_span(field: Field) -> float:
 
 def _size_mm(x: Field, y: Field) -> tuple[float, float] | None:
     width, height = (_physical_span(axis) * _MM_PER_UNIT.get(axis.unit, 0) for axis in (x, y))
-    least, most = _CREDIBLE_MM
-    is_credible = all(
-        least <= mm <= most and _span(axis) / mm <= _MOST_COUNTS_PER_MM
-        for axis, mm in ((x, width), (y, height))
+    is_too_fine = any(
+        _span(axis) > mm * _MOST_COUNTS_PER_MM for axis, mm in ((x, width), (y, height))
     )
     # A square is a placeholder: Huion declares one for every model.
-    return (round(width, 3), round(height, 3)) if is_credible and width != height else None
+    if is_too_fine or width == height:
+        return None
+    return credible_size(round(width, 3), round(height, 3))
 
 
 def _degrees(field: Field) -> Value:

@@ -17,7 +17,7 @@ _MAX_FIELDS = 8192
 _MAX_FIELDS_PER_ITEM = 32
 
 _INPUT, _OUTPUT, _COLLECTION, _FEATURE, _END_COLLECTION = 0x80, 0x90, 0xA0, 0xB0, 0xC0
-_PUSH, _POP = 0xA4, 0xB4
+_REPORT_ID, _PUSH, _POP = 0x84, 0xA4, 0xB4
 _USAGE, _USAGE_MINIMUM, _USAGE_MAXIMUM = 0x08, 0x18, 0x28
 _LONG_ITEM = 0xFE
 _GLOBALS = {
@@ -29,7 +29,7 @@ _GLOBALS = {
     0x54: "exponent",
     0x64: "unit",
     0x74: "bits",
-    0x84: "report_id",
+    _REPORT_ID: "report_id",
     0x94: "count",
 }
 _CONSTANT, _VARIABLE, _RELATIVE = 1, 2, 4
@@ -81,18 +81,47 @@ class _State:
     count: bytes = b""
 
 
+class _Usages:
+    """Those named since the last main item."""
+
+    def __init__(self) -> None:
+        self._runs: list[tuple[int, range, bool]] = []  # page, IDs, and if it named its own page
+        self._first = 0
+
+    def add(self, tag: int, value: bytes, page: bytes) -> None:
+        usage_id, has_own_page = _unsigned(value[:2]), len(value) == 4
+        if tag != _USAGE_MAXIMUM:
+            self._first = usage_id
+        if tag != _USAGE_MINIMUM:
+            ids = range(self._first, usage_id + 1)
+            self._runs.append((_unsigned(value[2:] or page[:2]), ids, has_own_page))
+
+    def take(self, page: bytes) -> list[int]:
+        """As in Linux, a page that is set after the last usages still applies to them."""
+        runs, self._runs = self._runs, []
+        last_page = _unsigned(page[:2])
+        for index, (run_page, ids, has_own_page) in reversed(list(enumerate(runs))):
+            if not has_own_page:
+                if run_page == last_page:
+                    break
+                runs[index] = last_page, ids, False
+        usages = (run_page << 16 | usage_id for run_page, ids, _ in runs for usage_id in ids)
+        return list(islice(usages, _MAX_FIELDS_PER_ITEM))
+
+
 def parse_descriptor(data: bytes) -> Descriptor:
     if len(data) > MAX_DESCRIPTOR_BYTES:
         raise _broken(f"it is longer than {MAX_DESCRIPTOR_BYTES} bytes")
     state, pushed = _State(), list[_State]()
     collections: tuple[int, ...] = ()
-    usages: list[range] = []
-    first_usage = 0
+    usages = _Usages()
     fields: dict[int, list[Field]] = {_INPUT: [], _FEATURE: []}
     used_bits = Counter[tuple[int, int]]()
     for tag, value in _items(data):
         if tag in _GLOBALS:
             setattr(state, _GLOBALS[tag], value)
+            if tag == _REPORT_ID and not 0 < _unsigned(value) < 256:
+                raise _broken("it has a report ID outside 1 to 255")
         elif tag == _PUSH:
             pushed.append(replace(state))
         elif tag == _POP:
@@ -100,14 +129,11 @@ def parse_descriptor(data: bytes) -> Descriptor:
                 raise _broken("it has a Pop without a Push")
             state = pushed.pop()
         elif tag in (_USAGE, _USAGE_MINIMUM, _USAGE_MAXIMUM):
-            usage = _unsigned(value) | (0 if len(value) == 4 else _unsigned(state.page[:2]) << 16)
-            if tag != _USAGE_MAXIMUM:
-                first_usage = usage
-            if tag != _USAGE_MINIMUM:
-                usages.append(range(first_usage, usage + 1))
+            usages.add(tag, value, state.page)
         elif tag in (_INPUT, _OUTPUT, _FEATURE, _COLLECTION, _END_COLLECTION):
+            named = usages.take(state.page)
             if tag == _COLLECTION:
-                collections += (next(chain(*usages), 0),)
+                collections += (named[0] if named else 0,)
                 if len(collections) > _MAX_DEPTH:
                     raise _broken(f"its collections nest more than {_MAX_DEPTH} deep")
             elif tag == _END_COLLECTION:
@@ -118,10 +144,9 @@ def parse_descriptor(data: bytes) -> Descriptor:
                 used_bits[report] = shift + _unsigned(state.bits) * _unsigned(state.count)
                 if used_bits[report] > 8 * MAX_REPORT_BYTES:
                     raise _broken(f"it has a report of more than {MAX_REPORT_BYTES} bytes")
-                fields[tag] += _fields(state, usages, collections, shift, _unsigned(value))
+                fields[tag] += _fields(state, named, collections, shift, _unsigned(value))
                 if len(fields[tag]) > _MAX_FIELDS:
                     raise _broken(f"it has more than {_MAX_FIELDS} fields")
-            usages = []
     input_bytes, feature_bytes = (
         {id_: (bits + 7) // 8 for (tag, id_), bits in used_bits.items() if tag == kind}
         for kind in (_INPUT, _FEATURE)
@@ -144,10 +169,9 @@ def _items(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _fields(
-    state: _State, usages: list[range], collections: tuple[int, ...], shift: int, flags: int
+    state: _State, named: list[int], collections: tuple[int, ...], shift: int, flags: int
 ) -> Iterator[Field]:
     bits = _unsigned(state.bits)
-    named = list(islice(chain(*usages), _MAX_FIELDS_PER_ITEM))
     if flags & _CONSTANT or not (named and collections and 0 < bits <= _MAX_VALUE_BITS):
         return
     # The exponent is a signed nibble, though some devices write it as a signed byte.

@@ -2,20 +2,24 @@
 
 import asyncio
 import errno
-import logging
 import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.evdev_device import OpenNode
+from inkd_drivers.tablets.evdev_device import OpenNode, open_companions
 from inkd_drivers.tablets.hid.codec import HidDecoder, why_not_a_hid_pen
 from inkd_drivers.tablets.hid.descriptor import MAX_REPORT_BYTES
 from inkd_drivers.tablets.hid.switching import switch_on
+from inkd_drivers.tablets.reading import follow_pen
 from inkd_drivers.tablets.tablet import Tablet, TabletEvent
+
+# Linux keeps this many unread reports, and drops newer ones without a word.
+QUEUED_REPORTS = 63
 
 _WHERE_TO_LOOK = "`inkd devices` lists the pens"
 _UNPLUGGED = "the tablet was unplugged; plug it in again"
@@ -25,8 +29,6 @@ _CURES = {
     errno.ENODEV: _UNPLUGGED,
 }
 
-log = logging.getLogger(__name__)
-
 
 class HidTablet:
     def __init__(self, path: str, fd: int, decoder: HidDecoder, siblings: list[OpenNode]) -> None:
@@ -34,32 +36,23 @@ class HidTablet:
         self.info = decoder.info
 
     async def read(self, on_event: Callable[[TabletEvent], None]) -> None:
-        loop = asyncio.get_running_loop()
-        failure: asyncio.Future[None] = loop.create_future()
+        await follow_pen(self._fd, partial(self._pass_on, on_event), self._decoder.leave, on_event)
 
-        def on_readable() -> None:
+    def _pass_on(self, on_event: Callable[[TabletEvent], None]) -> None:
+        """A read gives one report. All are taken, or a busy loop would fall behind the pen."""
+        for _ in range(QUEUED_REPORTS):
             try:
                 report = os.read(self._fd, MAX_REPORT_BYTES)
             except BlockingIOError:
                 return
             except OSError as error:
-                loop.remove_reader(self._fd)
-                if not failure.done():
-                    failure.set_exception(_with_cure(self._path, error))
-                return
+                raise _with_cure(self._path, error) from error
             # hidraw gives no times of its own.
             if event := self._decoder.feed(time.monotonic(), report):
                 on_event(event)
-
-        loop.add_reader(self._fd, on_readable)
-        try:
-            await failure
-        except TabletError:
-            if leaving := self._decoder.leave(time.monotonic()):
-                on_event(leaving)
-            raise
-        finally:
-            loop.remove_reader(self._fd)
+        # The queue was full, so a lift may have been lost.
+        if leaving := self._decoder.leave(time.monotonic()):
+            on_event(leaving)
 
     def grab(self, is_grabbed: bool) -> None:
         """hidraw has no grab, but still hears a tablet whose event nodes are grabbed."""
@@ -84,12 +77,7 @@ async def open_hid(path: str, event_paths: Iterable[str] = ()) -> Tablet:
         raise _with_cure(path, error) from error
     except TabletError as error:
         raise TabletError(f"{path}: {error}") from error
-    siblings = []
-    for event_path in event_paths:
-        try:
-            siblings.append(OpenNode(event_path))
-        except TabletError as error:
-            log.warning("Writing will also move the pointer. %s", error)
+    siblings = open_companions(event_paths, "Writing will also move the pointer")
     return HidTablet(path, fd, decoder, siblings)
 
 

@@ -10,6 +10,7 @@ from inkd_drivers.tablets.errors import TabletError
 from inkd_drivers.tablets.hid.descriptor import Descriptor
 from inkd_drivers.tablets.hid.layout import PadLayout, PenLayout, Value
 from inkd_drivers.tablets.quirks import Quirk, VendorModeName
+from inkd_drivers.tablets.tablet import credible_aspect, credible_size
 
 _FIRST_VENDOR_PAGE = 0xFF00
 _V1_STRING, _V2_STRING = 100, 200
@@ -123,7 +124,7 @@ def parameters_in(usb_strings: Mapping[int, bytes]) -> Parameters | None:
             max_x |= string[12] << 16
         max_pressure, per_inch = _number(string, 8, 2), _number(string, 10, 2)
         if max_x and max_y and max_pressure and per_inch:
-            size_mm = round(max_x / per_inch * 25.4, 3), round(max_y / per_inch * 25.4, 3)
+            size_mm = credible_size(*(round(n / per_inch * 25.4, 3) for n in (max_x, max_y)))
             return Parameters(max_x, max_y, max_pressure, size_mm)
     return None
 
@@ -147,7 +148,7 @@ def vendor_pen(mode: VendorMode, given: Parameters | None, quirk: Quirk) -> PenL
         range_mask=mode.near_flags[0] << 8,
         in_range=mode.near_flags[1] << 8,
         size_mm=parameters.size_mm,
-        aspect=parameters.max_x / parameters.max_y,
+        aspect=credible_aspect(parameters.max_x, parameters.max_y),
     )
 
 
@@ -172,7 +173,7 @@ def _completed(mode: VendorMode, given: Parameters | None, quirk: Quirk) -> Para
     if not max_x:
         raise TabletError("it did not give its ranges; set max_position in your quirks file")
     if per_mm and not size_mm:
-        size_mm = max_x / per_mm, max_y / per_mm
+        size_mm = credible_size(max_x / per_mm, max_y / per_mm)
     return Parameters(max_x, max_y, quirk.max_pressure or max_pressure, size_mm)
 
 

@@ -1,6 +1,6 @@
 """Plays a recording through the decoders that live tablets use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from inkd_drivers.tablets.errors import TabletError
@@ -41,12 +41,6 @@ def decode_pens(data: bytes) -> list[RecordedPen]:
             refusals.append("If it is a pen, record it through evdev: inkd record -o pen.evemu")
         raise TabletError("holds no pen that inkd can decode. " + ". ".join(refusals))
     return pens
-
-
-def decode_recording(data: bytes) -> tuple[TabletInfo, Iterator[TabletEvent]]:
-    """The pen that says most, for a caller that follows only one."""
-    info, events = max(decode_pens(data), key=lambda pen: len(pen.events))
-    return info, iter(events)
 
 
 def _devices(data: bytes) -> Sequence[HidRecording | EvemuRecording]:

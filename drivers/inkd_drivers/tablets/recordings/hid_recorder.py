@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from inkd_drivers.tablets.names import printable
@@ -28,17 +27,9 @@ class HidRecording:
     reports: list[tuple[float, bytes]] = field(default_factory=list)
 
 
-def hid_heading(
-    descriptor: bytes,
-    name: str,
-    bus: int,
-    vendor: int,
-    product: int,
-    usb_strings: Mapping[int, bytes] | None = None,
-) -> str:
+def hid_heading(descriptor: bytes, name: str, bus: int, vendor: int, product: int) -> str:
     """Whole lines, each with its newline."""
-    strings = (usb_strings or {}).items()
-    return "".join(f"# usb-string {index}: {data.hex(' ')}\n" for index, data in strings) + (
+    return (
         f"R: {len(descriptor)} {descriptor.hex(' ')}\n"
         f"N: {printable(name)}\n"
         f"I: {bus:x} {vendor:04x} {product:04x}\n"

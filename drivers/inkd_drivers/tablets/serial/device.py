@@ -82,22 +82,13 @@ async def _greet_wacom4(port: Port) -> tuple[SerialDecoder, bytes]:
         await port.set_baud(baud)
         await port.send(wacom4.STOP, _SHORT_S)
         if identity := wacom4.identity_in(await port.ask(wacom4.ASK_MODEL, wacom4.WHOLE_REPLY)):
-            model = wacom4.model_of(port.path, identity)
-            return SerialDecoder(await _measure(port, identity, model), baud), model.start
+            model, answers = wacom4.model_of(port.path, identity), b""
+            if model.tells_resolution:
+                answers += await port.ask(wacom4.ASK_SETTINGS, wacom4.WHOLE_REPLY) + b"\r"
+            if model.tells_size:
+                answers += await port.ask(wacom4.ASK_SIZE, wacom4.WHOLE_REPLY)
+            return SerialDecoder(wacom4.codec_for(port.path, identity, answers), baud), model.start
     raise _no_answer(port, "Wacom IV", _WACOM4_BAUDS, f"for a tablet PC, try isdv4:{port.path}")
-
-
-async def _measure(port: Port, identity: str, model: wacom4.Model) -> wacom4.Wacom4Codec:
-    resolution = size = None
-    if model.tells_resolution:
-        resolution = wacom4.resolution_in(await port.ask(wacom4.ASK_SETTINGS, wacom4.WHOLE_REPLY))
-    if model.tells_size:
-        size = wacom4.size_in(await port.ask(wacom4.ASK_SIZE, wacom4.WHOLE_REPLY))
-    if not (size := size or model.size):
-        raise TabletError(
-            f"{port.path}: {identity!r} does not tell its size; switch it off and on again"
-        )
-    return wacom4.Wacom4Codec(identity, model, size, resolution or model.lines_per_inch)
 
 
 def _no_answer(port: Port, protocol: str, bauds: tuple[int, ...], otherwise: str) -> TabletError:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Frame, TabletInfo
+from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Frame, TabletInfo, credible_size
 from inkd_protocols.ink import Tool
 
 STOP, START, QUERY = b"0", b"1", b"*"
@@ -11,7 +11,6 @@ REPLY = re.compile(rb"[\xc0-\xcf\xe0-\xef][\x00-\x7f]{10}")
 
 _IS_REPLY, _NEAR, _IS_FINGER, _ERASER_OR_UPPER, _LOWER, _TIP = 0x40, 0x20, 0x10, 0x04, 0x02, 0x01
 _UNITS_PER_MM = 100
-_SMALLEST_SIDE_MM = 20
 
 
 class Limits(NamedTuple):
@@ -28,7 +27,7 @@ def limits_in(answer: bytes) -> Limits | None:
         return None
     reply = found[0]
     limits = Limits(*_position_and_pressure(reply), tilt_x=reply[8], tilt_y=reply[7])
-    has_area = min(limits.x, limits.y) >= _SMALLEST_SIDE_MM * _UNITS_PER_MM
+    has_area = credible_size(limits.x / _UNITS_PER_MM, limits.y / _UNITS_PER_MM)
     return limits if has_area and limits.pressure else None
 
 

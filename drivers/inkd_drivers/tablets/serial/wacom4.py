@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from inkd_drivers.tablets.errors import TabletError
-from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Frame, TabletInfo
+from inkd_drivers.tablets.tablet import LOWER_BUTTON, UPPER_BUTTON, Frame, TabletInfo, credible_size
 from inkd_protocols.ink import Tool
 
 RESET_BAUD, RESET_PROTOCOL, STOP = b"\r$", b"\r#", b"SP\r"
@@ -86,12 +86,17 @@ def model_of(port: str, identity: str) -> Model:
     return model
 
 
-def resolution_in(answer: bytes) -> Pair | None:
-    return _pair(rb"~R[ -~]*,(\d{1,5}),(\d{1,5})\b", answer)
-
-
-def size_in(answer: bytes) -> Pair | None:
-    return _pair(rb"~C(\d{1,6}),(\d{1,6})\b", answer)
+def codec_for(port: str, identity: str, answers: bytes) -> "Wacom4Codec":
+    """`answers` are those to ASK_SETTINGS and ASK_SIZE, where the model was asked."""
+    model = model_of(port, identity)
+    size = _pair(rb"~C(\d{1,6}),(\d{1,6})\b", answers) or model.size
+    resolution = _pair(rb"~R[ -~]*,(\d{1,5}),(\d{1,5})\b", answers) or model.lines_per_inch
+    codec = size and Wacom4Codec(identity, model, size, resolution)
+    if not (codec and credible_size(*codec.size_mm)):
+        raise TabletError(
+            f"{port}: {identity!r} does not tell its size; switch it off and on again"
+        )
+    return codec
 
 
 def _pair(pattern: bytes, answer: bytes) -> Pair | None:
