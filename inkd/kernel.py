@@ -7,11 +7,14 @@ other share a module, and take what they need from elsewhere as arguments.
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,9 +30,22 @@ _EACH_TIME = "as it must each time until NUMBA_CACHE_DIR names a folder that can
 def kernel(function: Function) -> Function:
     options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return cast(Function, numba.njit(**options)(function))
+        compiled = numba.njit(**options)(function)
+    if is_jitted(compiled):
+        compiled.compile = partial(_despite_the_cache, compiled, compiled.compile)
+    return cast(Function, compiled)
+
+
+def _despite_the_cache(compiled: Any, compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    try:
+        return compile_for(signature)
+    except (EOFError, UnpicklingError):  # numba does not sync its files, so a power cut clips them
+        compiled.recompile()  # which empties its cache
+    except OSError:
+        pass  # as on a full disk: it is compiled by now, and only not saved
+    return compile_for(signature)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -23,11 +23,14 @@ def said_on_a_terminal(folder, cache):
     return said
 
 
-def test_a_read_only_package_compiles_once_and_runs_even_with_no_cache(tmp_path):
+def test_a_read_only_package_compiles_once_and_runs_with_a_damaged_cache_or_none(tmp_path):
     (package := tmp_path / "package").mkdir()
     (package / "probe.py").write_text(KERNEL)
     (blocked := package / "__pycache__").touch()  # a file in the way stops root too
 
-    assert "the first time" in said_on_a_terminal(tmp_path, tmp_path / "home")
-    assert said_on_a_terminal(tmp_path, tmp_path / "home") == ""
+    assert "the first time" in said_on_a_terminal(tmp_path, home := tmp_path / "home")
+    (index,) = home.rglob("*.nbi")
+    index.write_bytes(b"")
+    assert "the first time" in said_on_a_terminal(tmp_path, home)
+    assert said_on_a_terminal(tmp_path, home) == ""
     assert "NUMBA_CACHE_DIR" in said_on_a_terminal(tmp_path, blocked)
