@@ -28,7 +28,7 @@ def variations(glyph, number):
     if number < 4:
         return [glyph, *(varied_glyph(glyph, seed=seed) for seed in seeds)]
     ink = ink_of(glyph)
-    inks = [ink, *(varied_ink(ink, seed=seed, as_one=True) for seed in seeds)]
+    inks = [ink, *(varied_ink(ink, seed=seed, groups=[range(len(ink))]) for seed in seeds)]
     return [drawn([stroke.samples for stroke in each], 4) for each in inks]
 
 

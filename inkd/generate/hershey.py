@@ -69,13 +69,13 @@ def curve_through(points: Rows, step: float) -> Rows:
     headings = unit(np.diff(points[:, :2], axis=0))
     slopes[1:-1][(headings[1:] * headings[:-1]).sum(axis=1) < _CORNER] = 0
     # Hermite's cubics. scipy.interpolate takes longer to import than a page takes to write.
-    pieces = [points[:1]]
-    for n, span in enumerate(np.diff(distances)):
-        t = np.linspace(0, 1, int(span / step) + 2)[1:, None]
-        chord = points[n + 1] - points[n]
-        bow = (1 - t) * (span * slopes[n] - chord) - t * (span * slopes[n + 1] - chord)
-        pieces.append(points[n] + t * chord + t * (1 - t) * bow)
-    return np.concatenate(pieces)
+    spans = np.diff(distances)
+    counts = (spans / step).astype(int) + 1
+    n = np.repeat(np.arange(len(spans)), counts)
+    t = (1 + (np.arange(1, len(n) + 1) - counts.cumsum()[n]) / counts[n])[:, None]
+    chord, span = points[n + 1] - points[n], spans[n, None]
+    bow = (1 - t) * (span * slopes[n] - chord) - t * (span * slopes[n + 1] - chord)
+    return np.vstack([points[:1], points[n] + t * chord + t * (1 - t) * bow])
 
 
 def _shaded(line: Rows) -> Rows:

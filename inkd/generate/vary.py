@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 from scipy import ndimage
 
-from inkd.generate.vary_field import Field, Lines, bounded, box_of, drifted, steadied
+from inkd.generate.vary_field import Field, Lines, bounded, box_of, drifted, steadying
 from inkd.generate.vary_pyramid import COARSEST_PX, Pyramid, learned, lines_of
 from inkd.generate.vary_warp import topology, warped
-from inkd.glyphs.form import INK_PX, PEN_PX, SIZE_PX, Coverage, drawn
+from inkd.glyphs.form import INK_PX, PEN_PX, SIZE_PX, Coverage, drawn, penned
 from inkd.glyphs.grouping import length_of
 from inkd.glyphs.prepare import glyph_of
 from inkd_protocols.ink import Rows
@@ -21,6 +21,7 @@ _LAST_SHARE = 0.1  # of the amount, which tries fall to in their second half
 _LONGEST_WORD = 12  # in the sizes of its letters
 _WORD_SHARE = 0.6  # of the amount: with more, letters stray from their line
 _CHECKED_PX = 512  # a larger picture's pieces and loops are counted at this size
+_THIN_PX = 2.0
 _PENS_PX = (PEN_PX, 4.0)  # a character is checked with these too
 
 
@@ -44,7 +45,7 @@ def varied_paths(
     placed = (points - centre) * scale + paper / 2
 
     def thin(points: Rows) -> Coverage:
-        return _thin(np.split(points, cuts), paper)
+        return penned(np.split(points, cuts), _THIN_PX, (int(paper[0]), int(paper[1])))
 
     def counts(points: Rows) -> Iterator[tuple[int, int]]:
         yield topology(thin(points))
@@ -98,9 +99,9 @@ def _keeping(
 
     No field folds, but a gap can shrink to less than a pixel, or than the pen's width.
     """
-    misses = []
+    misses, steadied = [], steadying(lines)
     for share in np.linspace(2 - _LAST_SHARE, _LAST_SHARE, _BATCHES).clip(max=1):
-        for each in steadied(pyramid(lines, _BATCH, rng), lines):
+        for each in steadied(pyramid(lines, _BATCH, rng)):
             field = bounded(each, lines) * (FULL_AMOUNT * amount * share)
             for number, (old, new) in enumerate(zip(before, after(field), strict=True)):
                 if old != new:
@@ -109,13 +110,3 @@ def _keeping(
             else:
                 return np.asarray(field)
     return np.asarray(min(misses, key=lambda each: each[0])[1])
-
-
-def _thin(paths: Sequence[Rows], paper: Rows) -> Coverage:
-    picture = Image.new("L", (2 * int(paper[0]), 2 * int(paper[1])))
-    pen = ImageDraw.Draw(picture)
-    for path in paths:
-        pen.line((2 * path).ravel().tolist(), 255, 4)
-        for end in 2 * path[[0, -1]]:
-            pen.circle(end.tolist(), 2, 255)
-    return np.array(picture.reduce(2))

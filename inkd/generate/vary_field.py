@@ -3,15 +3,16 @@
 A field is x and y, in pixels, at knots KNOT_PX apart, the first on the picture's corner.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
-from scipy.linalg import solveh_banded
+from scipy.linalg import cho_solve_banded, cholesky_banded
 
+from inkd.glyphs.prepare_masks import grown, shrunk
 from inkd_protocols.ink import Rows
 
 KNOT_PX = 8
@@ -31,22 +32,32 @@ _GAP_PX = 7  # a broader pen could fill this
 _LEAST_STEPS = 4
 
 
-def steadied(fields: Fields, lines: Lines) -> Fields:
-    """The nearest fields that move and lengthen strokes, and do little else to them.
+def steadying(lines: Lines) -> Callable[[Fields], Fields]:
+    """Gives the nearest fields that move and lengthen strokes, and do little else to them.
 
     A hand keeps its straight strokes straight, its uprights upright and its brush as wide.
     """
     presence = _presence(lines)
-    fields = fields - _WHOLE_SHARE * _as_a_whole(fields, presence.sum(axis=0))
-    gaps = ndimage.grey_closing(lines, _GAP_PX) - lines
-    gaps = gaps.reshape(len(gaps) // KNOT_PX, KNOT_PX, -1, KNOT_PX).mean(axis=(1, 3))
-    parts = []
+    levels = (lines * 255).astype(np.uint8)
+    gaps = (shrunk(grown(levels, _GAP_PX), _GAP_PX) - levels) / np.float32(255)
+    gaps = np.asarray(Image.fromarray(gaps).reduce(KNOT_PX))
+    factors = []
     for axis in (0, 1):
         crossing = presence[1 - axis] + _SLANT_SHARE * presence[2:].sum(axis=0)
-        by_cell = sliding_window_view(crossing, (2, 2)).mean(axis=(2, 3))
-        held = _GAP_STIFFNESS * gaps + _SIDE_STIFFNESS * by_cell
-        parts.append(_stiffened(fields[:, axis], _BEND_STIFFNESS * (presence + _PAPER_SHARE), held))
-    return np.stack(parts, axis=1)
+        pairs = crossing[1:] + crossing[:-1]
+        held = _GAP_STIFFNESS * gaps + _SIDE_STIFFNESS * (pairs[:, 1:] + pairs[:, :-1]) / 4
+        band = _stiffness(_BEND_STIFFNESS * (presence + _PAPER_SHARE), held)
+        factors.append(cholesky_banded(band, lower=True))
+
+    def steadied(fields: Fields) -> Fields:
+        fields = fields - _WHOLE_SHARE * _as_a_whole(fields, presence.sum(axis=0))
+        for axis, factor in enumerate(factors):
+            values = fields[:, axis].T
+            solved = cho_solve_banded((factor, True), values.reshape(-1, len(fields)))
+            values[:] = solved.reshape(values.shape)
+        return fields
+
+    return steadied
 
 
 def bounded(field: Field, lines: Lines) -> Field:
@@ -65,9 +76,9 @@ def _as_a_whole(fields: Fields, weights: Rows) -> Fields:
     return np.reshape(factors @ basis, fields.shape)
 
 
-def _stiffened(values: Rows, unbent: Rows, held: Rows) -> Rows:
-    """Least squares, against bending each way at each knot and against straining each cell."""
-    count, rows, columns = values.shape
+def _stiffness(unbent: Rows, held: Rows) -> Rows:
+    """A banded matrix, against bending each way at each knot and against straining each cell."""
+    _, rows, columns = unbent.shape
     # Knots are numbered down the columns, so that a long word makes the band no wider.
     knots = np.arange(rows * columns).reshape(columns, rows).T
     band = np.zeros((2 * rows + 3, knots.size))
@@ -84,8 +95,7 @@ def _stiffened(values: Rows, unbent: Rows, held: Rows) -> Rows:
     for step, across in ((1, rows), (rows, 1)):
         for side in (0, across):
             resist(_STRETCH, knots[:-1, :-1] + side, step, held)
-    solved: Rows = solveh_banded(band, values.T.reshape(knots.size, count), lower=True)
-    return solved.reshape(columns, rows, count).T
+    return band
 
 
 def _presence(lines: Lines) -> NDArray[np.float64]:
@@ -97,7 +107,9 @@ def _presence(lines: Lines) -> NDArray[np.float64]:
         (1 - abs(np.arange(side) + 0.5 - np.c_[0 : side + 1 : KNOT_PX]) / KNOT_PX).clip(0)
         for side in lines.shape
     )
-    presence: NDArray[np.float64] = tall @ (np.array(shares) ** 4 * np.sqrt(energy)) @ wide.T
+    # Without the least, much of it would be subnormal, which processors are slow to multiply.
+    weights = np.square(np.square(np.maximum(shares, 1e-4))) * np.sqrt(energy)
+    presence: NDArray[np.float64] = tall @ weights @ wide.T
     return presence / KNOT_PX
 
 

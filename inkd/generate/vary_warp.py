@@ -18,8 +18,13 @@ _AROUND = np.ones((3, 3))
 
 def topology(coverage: Coverage) -> tuple[int, int]:
     """The numbers of pieces and of loops."""
-    ink = np.pad(coverage > 127, 1)
-    return ndimage.label(ink, _AROUND)[1], ndimage.label(~ink)[1] - 1
+    ink = np.zeros(np.add(coverage.shape, 2), bool)
+    ink[1:-1, 1:-1] = coverage > 127
+    pieces = ndimage.label(ink, _AROUND)[1]
+    # Euler's number, from the corners, edges and squares of the pixels, spares a second labelling.
+    tall, wide = ink[1:] | ink[:-1], ink[:, 1:] | ink[:, :-1]
+    counts = [np.count_nonzero(each) for each in (wide[1:] | wide[:-1], tall, wide, ink)]
+    return pieces, int(pieces - (counts[0] - counts[1] - counts[2] + counts[3]))
 
 
 def warped(coverage: Coverage, rim: Rows, field: Field) -> Coverage:

@@ -38,13 +38,10 @@ class Font:
     @functools.cached_property
     def characters(self) -> list[str]:
         """The Chinese characters that it draws, by code point: no blank and no placeholder."""
-        outlines = {
-            chr(code): outline
-            for code, outline in self._outlines.items()
-            if outline and any(code in block for block in _IDEOGRAPHS)
-        }
-        uses = Counter(outlines.values())
-        return sorted(each for each, outline in outlines.items() if uses[outline] <= _MOST_VARIANTS)
+        outlines = self._outlines()
+        codes = [code for block in _IDEOGRAPHS for code in block if outlines.get(code)]
+        uses = Counter(map(outlines.get, codes))
+        return [chr(code) for code in codes if uses[outlines[code]] <= _MOST_VARIANTS]
 
     def glyph(self, character: str) -> Glyph:
         if character not in self._drawable:
@@ -68,7 +65,6 @@ class Font:
     def _drawable(self) -> frozenset[str]:
         return frozenset(self.characters)
 
-    @property
     def _outlines(self) -> dict[int, bytes]:
         """Each code point's outline as stored, which is far quicker to compare than to draw."""
         from fontTools.ttLib import TTFont
@@ -77,8 +73,8 @@ class Font:
         try:
             with self.path.open("rb") as file:
                 font = TTFont(file, fontNumber=0, lazy=True)
-                names = font.getBestCmap() or {}
                 stored = _quadratic(font) if "glyf" in font else _cubic(font)
+                names = font.getBestCmap() or {}
                 missing = stored[font.getGlyphOrder()[0]]
                 return {
                     code: stored[name] for code, name in names.items() if stored[name] != missing
@@ -97,6 +93,8 @@ def fonts_in(paths: Iterable[Path | str]) -> list[Font]:
 
 
 def _quadratic(font: Any) -> dict[str, bytes]:
+    # Making up a name for each glyph from its code point would take longer than all the rest.
+    font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
     data, starts = font.reader["glyf"], font["loca"].locations
     stored = (data[start:end] for start, end in itertools.pairwise(starts))
     # An outline begins with its number of contours, and then its box.

@@ -1,10 +1,11 @@
 """The one form in which every model and measure sees a character."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from inkd_protocols.errors import InkError
 from inkd_protocols.ink import Rows
@@ -41,12 +42,40 @@ def fitted(paths: Sequence[Rows], width_px: float = PEN_PX) -> list[Rows]:
 
 def drawn(paths: Sequence[Rows], width_px: float = PEN_PX) -> Glyph:
     """Pen paths of any size, as a round pen draws them."""
-    paper = Image.new("L", (SIZE_PX * _OVERSAMPLING,) * 2)
-    pen, radius = ImageDraw.Draw(paper), width_px * _OVERSAMPLING / 2
-    for path in fitted(paths, width_px):
-        points = np.rint(path * _OVERSAMPLING - 0.5)
-        points = points[np.r_[True, np.diff(points, axis=0).any(axis=1)]]
-        pen.line(points.ravel().tolist(), 255, round(2 * radius))
-        for point in points.tolist():
-            pen.circle(point, radius - 0.5, 255)
-    return np.array(paper.reduce(_OVERSAMPLING))
+    return penned(fitted(paths, width_px), width_px, (SIZE_PX, SIZE_PX))
+
+
+def penned(paths: Sequence[Rows], width_px: float, size: tuple[int, int]) -> Coverage:
+    """Paths that are in pixels already. A disc swept over hairlines costs less than one a point."""
+    width, height = (side * _OVERSAMPLING for side in size)
+    across = max(round(width_px * _OVERSAMPLING), 1)
+    # Flat, so that each step is one pass. What wraps round falls in the spare columns.
+    pitch = width + across
+    run = np.zeros((height + across) * pitch, np.uint8)
+    x, y = _pixels_along([path * _OVERSAMPLING + (across / 2 - 1) for path in paths])
+    run[(y * pitch + x)[(x >= 0) & (x < pitch) & (y >= 0) & (y < height + across)]] = 255
+    ink, length = np.zeros(height * pitch, np.uint8), 1
+    for chord, start, row in _chords(across):
+        while length < chord:
+            step = min(length, chord - length)
+            run, length = run[:-step] | run[step:], length + step
+        ink |= run[row * pitch + start :][: len(ink)]
+    picture = Image.fromarray(ink.reshape(height, pitch))
+    return np.array(picture.reduce(_OVERSAMPLING, (0, 0, width, height)))
+
+
+def _pixels_along(paths: Sequence[Rows]) -> list[NDArray[np.intp]]:
+    points = np.rint(np.concatenate(paths))
+    steps = np.abs(points[1:] - points[:-1]).max(axis=1)
+    steps[np.cumsum([len(path) for path in paths[:-1]], dtype=int) - 1] = 1  # the pen is lifted
+    along = np.concatenate([[0], steps.cumsum()])
+    stops = np.arange(along[-1] + 1)
+    return [np.rint(np.interp(stops, along, axis)).astype(np.intp) for axis in points.T]
+
+
+@functools.cache
+def _chords(across: int) -> list[tuple[int, int, int]]:
+    """The length, start and number of each row of a disc, shortest first."""
+    offsets = np.arange(across) - (across - 1) / 2
+    disc = np.hypot(offsets, offsets[:, None]) <= across / 2
+    return sorted((int(each.sum()), int(each.argmax()), row) for row, each in enumerate(disc))

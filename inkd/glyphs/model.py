@@ -22,13 +22,16 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores are the pen's
         options.log_severity_level = 4
+        options.enable_cpu_mem_arena = False  # which would keep the largest run's memory
         try:
-            data = path.read_bytes()
-            self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256")
+            # By name, since it would keep bytes for good.
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise InkError(f"{path} cannot be read as a model: {error}") from None
         # What is stored from a model's output holds only for that model.
-        self.fingerprint = hashlib.sha256(data).hexdigest()[:16]
+        self.fingerprint = digest.hexdigest()[:16]
         self.facts: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:

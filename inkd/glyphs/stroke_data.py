@@ -59,13 +59,18 @@ class StrokeData:
 
     def medians(self, character: str) -> list[Rows]:
         """Each stroke's centre line, from where the brush lands to where it leaves."""
-        return [_y_down(np.array(median)) for median in self._entry(character).medians]
+        medians = [np.array(median) for median in self._entry(character).medians]
+        try:
+            return [_y_down(median) for median in medians]
+        except ValueError:
+            raise InkError(f"{self._path} has a broken median for {character}") from None
 
     def outlines(self, character: str) -> list[Rows]:
         """Each stroke's polygon."""
         paths = self._entry(character).strokes
         try:
-            return [_y_down(_polygon(path)) for path in paths]
+            with np.errstate(all="ignore"):
+                return [_y_down(_polygon(path)) for path in paths]
         except (KeyError, ValueError, IndexError):
             raise InkError(f"{self._path} has a broken outline for {character}") from None
 
@@ -98,6 +103,8 @@ def filled(polygons: Sequence[Rows], size_px: int) -> Coverage:
 
 
 def _y_down(points: Rows) -> Rows:
+    if not (np.abs(points) <= 4 * BOX).all():
+        raise ValueError("a point is far outside the box")
     return points * [1.0, -1.0] + [0.0, _TOP]
 
 

@@ -9,6 +9,7 @@ from scipy import ndimage
 from inkd.generate import hershey
 from inkd.generate.compose_marks import mark, turned
 from inkd.generate.layout import Piece, is_ideograph
+from inkd.generate.vary import varied_paths
 from inkd.glyphs.font import EM_PX
 from inkd.glyphs.form import INK_PX, SIZE_PX
 from inkd.glyphs.stroke_data import BOX, StrokeData, filled
@@ -17,8 +18,7 @@ from inkd.glyphs.strokes.fitting import fitted_to
 from inkd.glyphs.strokes.paths import spaced
 from inkd.pipeline.lettering import Lettering, spelled
 from inkd.pipeline.restyling import restyled, restyler_of
-from inkd.pipeline.varying import varied_ink
-from inkd_protocols.ink import SAMPLE_COLUMNS, InkError, Rows, Stroke
+from inkd_protocols.ink import InkError, Rows
 
 _BASELINE = 0.8  # of Latin, from the top of a row
 _CAPITAL = 0.62  # the height of a figure
@@ -116,14 +116,14 @@ def _as_given(character: str, data: StrokeData) -> list[Rows]:
 
 
 def _varied(paths: list[Rows], amount: float, seed: Sequence[int]) -> list[Rows]:
-    ink = [Stroke(np.pad(path[:, :2], ((0, 0), (0, SAMPLE_COLUMNS - 2)))) for path in paths]
+    moved = varied_paths([path[:, :2] for path in paths], amount, np.random.default_rng(seed))
     size, weight = 1 + _UNEVEN * amount * np.random.default_rng([*seed, 1]).normal(size=2)
     low, high = _box(paths)
     size = size ** (1 / max(high[0] - low[0], 1))  # a long word keeps to its place
     centre = (low + high) / 2
     return [
-        np.column_stack([(stroke.samples[:, :2] - centre) * size + centre, path[:, 2] * weight])
-        for stroke, path in zip(varied_ink(ink, amount, seed, as_one=True), paths, strict=True)
+        np.column_stack([(new - centre) * size + centre, path[:, 2] * weight])
+        for new, path in zip(moved, paths, strict=True)
     ]
 
 

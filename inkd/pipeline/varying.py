@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from inkd.glyphs.grouping import grouped
 from inkd.glyphs.skeleton import skeleton
 from inkd.pipeline.generated import write_generated_ink, write_generated_png
 from inkd.pipeline.writing import Character, is_picture, read_characters
-from inkd_protocols.ink import Ink, InkError, Rows, Stroke
+from inkd_protocols.ink import Ink, InkError, Stroke
 
 DEFAULT_AMOUNT = 0.7
 MOST_VARIATIONS = 10_000
@@ -26,6 +27,7 @@ DESCRIPTION = "a variation by inkd vary"
 _MOST_PARTS, _MOST_ASPECT = 3, 1.7  # of a lone character that grouping takes for several
 
 Seed = int | Sequence[int]
+Groups = Sequence[Sequence[int]]  # the numbers of the strokes of each character or word
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +44,14 @@ class Varying:
 
 
 def varied_ink(
-    ink: Ink, amount: float = DEFAULT_AMOUNT, seed: Seed = 0, *, as_one: bool = False
+    ink: Ink, amount: float = DEFAULT_AMOUNT, seed: Seed = 0, groups: Groups | None = None
 ) -> Ink:
-    """Each character or word is varied in its place, or all `as_one`. Only x and y change."""
+    """Each character or word is varied in its place. Only x and y change."""
     rng, result = _chance(amount, seed), list(ink)
-    numbers = [number for number, stroke in enumerate(ink) if stroke.tool == "pen"]
-    paths = [ink[number].samples[:, :2] for number in numbers]
-    if not paths:
-        return result
-    for group in [range(len(paths))] if as_one else _groups(paths):
-        moved = varied_paths([paths[each] for each in group], amount, rng)
+    for group in _groups(ink, [True] * len(ink)) if groups is None else groups:
+        moved = varied_paths([ink[each].samples[:, :2] for each in group], amount, rng)
         for each, path in zip(group, moved, strict=True):
-            result[numbers[each]] = Stroke(np.hstack([path, ink[numbers[each]].samples[:, 2:]]))
+            result[each] = Stroke(np.hstack([path, ink[each].samples[:, 2:]]))
     return result
 
 
@@ -74,7 +72,9 @@ def variations(
         from inkd.pipeline.tracing import Tracing, trace  # which imports numba
 
         traced = trace(source, Tracing(page=how.page))
-        inks = (varied_ink(traced, how.amount, seed, as_one=not how.page) for seed in seeds)
+        runs = groupby(range(len(traced)), traced.characters.__getitem__)
+        groups = [list(numbers) for _, numbers in runs]
+        inks = (varied_ink(traced, how.amount, seed, groups) for seed in seeds)
         return (Document([Sheet(ink)]) for ink in inks), traced.remarks
     else:
         characters = read_characters(source, page=how.page)
@@ -83,7 +83,7 @@ def variations(
         return pictures, list(characters[0].remarks)
     if not any(stroke.tool == "pen" for sheet in document.sheets for stroke in sheet.ink):
         raise InkError(f"{'' if isinstance(source, list) else f'{source}: '}there is no ink in it")
-    return (_document(document, how.amount, seed) for seed in seeds), list(document.remarks)
+    return _documents(document, how.amount, seeds), list(document.remarks)
 
 
 def write_variation(variation: Coverage | Document, path: Path, *, as_skeleton: bool) -> list[str]:
@@ -109,22 +109,29 @@ def _chance(amount: float, seed: Seed) -> np.random.Generator:
     return np.random.default_rng(seed)
 
 
-def _groups(paths: Sequence[Rows]) -> Sequence[Sequence[int]]:
+def _groups(ink: Ink, is_writing: Sequence[bool]) -> Groups:
+    numbers = [n for n, stroke in enumerate(ink) if stroke.tool == "pen" and is_writing[n]]
+    if not (paths := [ink[number].samples[:, :2] for number in numbers]):
+        return []
     groups, sides = grouped(paths), np.ptp(np.concatenate(paths), axis=0)
     is_one = len(groups) <= _MOST_PARTS and sides.max() <= _MOST_ASPECT * sides.min()
-    return [range(len(paths))] if is_one else groups
+    return [numbers] if is_one else [[numbers[each] for each in group] for group in groups]
 
 
-def _document(document: Document, amount: float, seed: Sequence[int]) -> Document:
+def _documents(
+    document: Document, amount: float, seeds: Sequence[Sequence[int]]
+) -> Iterator[Document]:
     """Highlights and ruled shapes stay as they are."""
-    sheets = []
-    for page, sheet in enumerate(document.sheets):
-        flags = [look.is_writing for look in sheet.each_look()]
-        writing = [stroke for stroke, flag in zip(sheet.ink, flags, strict=True) if flag]
-        varied = iter(varied_ink(writing, amount, (*seed, page)))
-        ink = [next(varied) if flag else each for each, flag in zip(sheet.ink, flags, strict=True)]
-        sheets.append(replace(sheet, ink=ink))
-    return replace(document, sheets=sheets)
+    groups = [
+        _groups(sheet.ink, [look.is_writing for look in sheet.each_look()])
+        for sheet in document.sheets
+    ]
+    for seed in seeds:
+        sheets = [
+            replace(sheet, ink=varied_ink(sheet.ink, amount, (*seed, page), groups[page]))
+            for page, sheet in enumerate(document.sheets)
+        ]
+        yield replace(document, sheets=sheets)
 
 
 def _picture(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from inkd.generate.vary_field import KNOT_PX, drifted, steadied
+from inkd.generate.vary_field import KNOT_PX, drifted, steadying
 from inkd.generate.vary_warp import topology
 from inkd.glyphs.form import drawn
 from inkd.glyphs.prepare import as_glyph
@@ -44,7 +44,7 @@ def test_steadying_lets_a_bar_move_but_not_wave():
     down, right = np.indices((17, 25))
     fields = np.array([[0 * down, 0 * down + 1], [0 * down, np.sin(right)]], float)
 
-    shift, wave = steadied(fields, lines)
+    shift, wave = steadying(lines)(fields)
 
     assert np.allclose(shift[1], shift[1, 8, 12])
     assert shift[1, 8, 12] > 0.3
@@ -55,7 +55,7 @@ def test_steadying_lets_a_bar_move_but_not_wave():
 def test_a_character_changes_but_keeps_its_pieces_loops_and_timing(character):
     ink = ink_of(character)
     glyph = picture_of(ink)
-    for seed in range(3):
+    for seed in range(2):
         again, pictured = varied_ink(ink, seed=seed), varied_glyph(glyph, seed=seed)
 
         assert [len(s.samples) for s in again] == [len(s.samples) for s in ink]

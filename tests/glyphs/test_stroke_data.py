@@ -36,6 +36,8 @@ def test_each_layout_gives_the_ink_with_its_median_inside(tmp_path, layout):
         (json.dumps(BAR | {"medians": [[[1, "2"]]]}), "broken entry"),
         (json.dumps(BAR | {"medians": []}), "lacks strokes or medians"),
         (json.dumps(BAR | {"strokes": ["M 0 0 A 1 2"]}), "broken outline"),
+        (json.dumps(BAR | {"strokes": ["M 0 0 Q 1e999 2 3 4"]}), "broken outline"),
+        (json.dumps(BAR | {"medians": [[[1, 1e300]]]}), "broken median"),
     ],
 )
 def test_a_broken_character_is_named(tmp_path, text, message):
