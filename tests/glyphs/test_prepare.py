@@ -132,6 +132,9 @@ def without_writing():
     yield from (ndimage.gaussian_filter(noise, px) for px in (1.5, 4, 12))
     yield ndimage.gaussian_filter(noise, 4) > 0
     yield np.hypot(x % 0.5 - 0.25, y % 0.5 - 0.25) > 0.1
+    yield np.hypot(x % 0.25 - 0.125, y % 0.25 - 0.125) > 0.08 + 0.01 * noise
+    yield np.pad((x // 0.125 + y // 0.125) % 2, 30, constant_values=1)
+    yield (y % 0.1 > 0.015) & ((x + y // 0.1 * 0.1) % 0.2 > 0.015)
     yield np.asarray(ruled(paper((450, 450)), RED).getchannel("G"))
 
 
