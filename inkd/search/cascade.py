@@ -72,7 +72,8 @@ def scores(query: bytes, library: Sequence[bytes]) -> Floats:
     rows = best(found, SHORTLIST)
     others = [_points(library[row]) for row in rows]
     ends = np.cumsum([len(points) for points in others])
-    found[rows] = 1 / (1 + _polar_distances(_points(query), np.concatenate(others), ends))
+    own = _points(query).copy()  # a read-only array would have every kernel compiled twice
+    found[rows] = 1 / (1 + _polar_distances(own, np.concatenate(others), ends))
     return found
 
 

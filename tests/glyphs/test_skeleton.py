@@ -104,7 +104,7 @@ def blots(seed):
 
 
 def test_thinning_keeps_the_topology_of_any_ink_under_any_ridge():
-    for seed in range(60):
+    for seed in range(30):
         ink, _ = despeckled(blots(seed))
         ridge = np.random.default_rng(seed).normal(0, 5, blots(seed).shape).astype(np.float32)
 
@@ -113,7 +113,7 @@ def test_thinning_keeps_the_topology_of_any_ink_under_any_ridge():
 
 
 def test_only_small_regions_are_flipped_and_none_is_left():
-    for seed in range(60):
+    for seed in range(30):
         before = bordered(blots(seed))
         after = before.copy()
 

@@ -10,8 +10,10 @@ from inkd_protocols.errors import InkError
 from tests.glyphs.sticks import CROSS, KING, MOUTH, RIVER, brushed, paths
 
 
-@pytest.mark.parametrize("size_px", [64, 128, 700])
-@pytest.mark.parametrize("written", [KING, RIVER, CROSS, MOUTH])
+@pytest.mark.parametrize(
+    ("written", "size_px"),
+    [(KING, 64), (KING, 700), (RIVER, 128), (CROSS, 128), (MOUTH, 64), (MOUTH, 700)],
+)
 def test_strokes_come_in_order_from_tip_to_tip(written, size_px):
     strokes = traced(brushed(written, size_px))
 

@@ -55,7 +55,12 @@ def followed(ridge: Floats, ink: Bits) -> Flags:
         prune(lines, order, np.inf, 0.0, _SPUR_PX * zoom)
         return lines
 
-    lines = lines_to(np.empty(0, np.int32))
-    # A stroke that the ridge misses would shrink away, so plain thinning says where it ends.
-    missed = ends_beyond(thinned(ink), lines, round(_MISSED_WIDTHS * stroke_width(ink)) + 1)
-    return finished(lines_to(missed) if len(missed) else lines, ink)
+    # A stroke that the ridge misses would shrink away, so plain thinning says where it ends. Held
+    # at one end, it may then shrink back from the other.
+    plain, reach_px = thinned(ink), round(_MISSED_WIDTHS * stroke_width(ink)) + 1
+    lines = lines_to(anchors := np.empty(0, np.int32))
+    for _ in range(2):
+        if not len(missed := ends_beyond(plain, lines, reach_px)):
+            break
+        lines = lines_to(anchors := np.concatenate([anchors, missed]))
+    return finished(lines, ink)

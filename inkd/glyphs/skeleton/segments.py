@@ -48,7 +48,7 @@ def _seeds(deepest_first: Integers, depth: Rows, taken: Flags) -> Rows:
         if not taken[row, column]:
             seed, count = seeds[count], count + 1
             seed[_X], seed[_Y], seed[_DX], seed[_RADIUS] = column, row, 1, depth[row, column]
-            for y, x, _ in _near(seed, _SEED_RADII * seed[_RADIUS] + 1, depth.shape):
+            for y, x, _ in _near(seed, _SEED_RADII * seed[_RADIUS] + 1, depth.shape, 0.0):
                 taken[y, x] = True
     return seeds[:count]
 
@@ -92,7 +92,7 @@ def _distances(segments: Rows, ink: Bits) -> tuple[Floats, Flags]:
     """Each pixel's distance to the nearest segment, and whether any is near enough to be its."""
     distance, explained = np.full(ink.shape, _FAR_PX, np.float32), np.zeros(ink.shape, np.bool_)
     for each in segments:
-        for y, x, squared in _near(each, _DRAWN_RADII * each[_RADIUS] + 1, ink.shape):
+        for y, x, squared in _near(each, _DRAWN_RADII * each[_RADIUS] + 1, ink.shape, 0.0):
             distance[y, x] = min(distance[y, x], np.sqrt(squared))
             explained[y, x] |= squared <= (_EXPLAINED_RADII * each[_RADIUS]) ** 2
     return distance, explained
@@ -100,7 +100,7 @@ def _distances(segments: Rows, ink: Bits) -> tuple[Floats, Flags]:
 
 @kernel
 def _near(
-    segment: Rows, reach: float, shape: tuple[int, ...], thickness: float = 0.0
+    segment: Rows, reach: float, shape: tuple[int, ...], thickness: float
 ) -> list[tuple[int, int, float]]:
     """The row, column and squared distance of each pixel within reach of a segment."""
     cx, cy, dx, dy, half, _ = segment

@@ -37,22 +37,25 @@ def despeckled(coverage: Coverage) -> tuple[Bits, float]:
     return ink, stroke_width(ink)
 
 
-@kernel
 def flip_small(ink: Bits, area_px: float, likely_ink: Bits | None = None) -> None:
     """Erases pieces and fills holes up to that area, unless `likely_ink` bears them out."""
+    _flip_small(ink, area_px, np.empty(0, np.uint8) if likely_ink is None else likely_ink.ravel())
+
+
+@kernel
+def _flip_small(ink: Bits, area_px: float, likely: Bits) -> None:
     flat = ink.ravel()
     starts = _runs(flat)
     regions = _regions(ink.shape[1], starts)
     areas, doubts = np.zeros(len(regions), np.int32), np.zeros(len(regions), np.int32)
     for run, region in enumerate(regions):
         areas[region] += starts[run + 1] - starts[run]
-    if likely_ink is not None:
-        likely = likely_ink.ravel()
+    if len(likely):
         for run, region in enumerate(regions):
             for at in range(starts[run], starts[run + 1]):
                 doubts[region] += flat[at] != likely[at]
     for run, region in enumerate(regions):
-        doubted = likely_ink is None or 2 * doubts[region] > areas[region]
+        doubted = not len(likely) or 2 * doubts[region] > areas[region]
         if region > 0 and areas[region] <= area_px and doubted:  # region 0 is the paper outside
             # It takes the tone of what surrounds it, which may itself have just been flipped.
             flat[starts[run] : starts[run + 1]] = flat[starts[region] - 1]
