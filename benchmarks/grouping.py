@@ -1,7 +1,8 @@
 """How often strokes are grouped into just the characters, or words, that were written.
 
 The characters are recorded ones, but their unsteady layout is simulated. Constants were chosen on
-tomoe, hanzi-medians and the first Imadoc writers; tegaki and the other writers are held out.
+tomoe, hanzi-medians, the first Imadoc writers and every other phrase of running script, whose
+layout is real. tegaki, the other writers and the other phrases are held out.
 """
 
 import gzip
@@ -32,6 +33,8 @@ def measure(shared: Path, quick: bool = False) -> dict[str, object]:
         glyphs = read_glyphs(data / f"{name}.jsonl.gz")
         pool = [glyph for label, glyph in glyphs if label >= "一"]
         figures[name] = characters(pool, 4 if quick else 12)
+    repeats = records(next(data.glob("chinese-running/*.gz")))
+    figures["chinese-running"] = running(repeats[::2] if quick else repeats[1::2])
     writers = sorted(data.glob("imadoc/*.gz"))
     writers = writers[:TUNING_WRITERS] if quick else writers[TUNING_WRITERS:]
     figures["imadoc"] = words(record for file in writers for record in records(file)[:3])
@@ -64,6 +67,17 @@ def characters(pool: list[Glyph], page_count: int) -> dict[str, object]:
     plain = [is_plainly_characters(list(as_written(paths))[-1]) for paths in alone]
     whole = [len(grouped(paths)) == 1 for paths in alone]
     return figures | {"alone": {"whole": _share(whole), "plainly_a_character": _share(plain)}}
+
+
+def running(repeats: list[dict]) -> dict[str, int]:
+    """Three characters that nearly touch, as they were written. Each has a third of the width."""
+    right = 0
+    for record in repeats:
+        paths = [np.array(stroke, float)[:, :2] for stroke in record["strokes"]]
+        xs = np.concatenate(paths)[:, 0]
+        thirds = [int(3 * (path[:, 0].mean() - xs.min()) / np.ptp(xs)) for path in paths]
+        right += [{thirds[n] for n in group} for group in grouped(paths)] == [{0}, {1}, {2}]
+    return {"phrases": len(repeats), "right": right}
 
 
 def words(written: Iterable[dict]) -> dict[str, object]:

@@ -8,7 +8,7 @@ Levelling has cuts of its own. Those need a line of three characters first, and 
 uncut; these must commit from the first stroke.
 """
 
-from collections import deque
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,19 +32,13 @@ class Span(NamedTuple):
     is_word: bool
 
 
-class _Step(NamedTuple):
-    """The best readings of all strokes up to one, by manner and size."""
-
-    cost: Floats
-    last: Floats  # the box of each reading's last group
-    tails: Floats  # the boxes of the last 1, 2, 3... strokes, padded to MOST_STROKES
-
-
 class Cuts:
     def __init__(self) -> None:
-        nowhere = np.full((4, 3, len(SIZES)), np.nan, np.float32)
-        no_tails = np.full((4, MOST_STROKES), np.nan, np.float32)
-        self._steps = deque([_Step(np.zeros_like(nowhere[0]), nowhere, no_tails)], MOST_STROKES)
+        # The best readings of all strokes up to each of the last few, newest first, by manner and
+        # size: their costs, their last groups' boxes, and the boxes of the last 1, 2, 3... strokes.
+        self._costs = np.zeros((1, 3, len(SIZES)), np.float32)
+        self._lasts = np.full((4, *self._costs.shape), np.nan, np.float32)
+        self._tails = np.full((4, 1, MOST_STROKES), np.nan, np.float32)
         self._boxes: list[Floats] = []
         # For each stroke and state, the last group's strokes and the state that it was read in.
         self._links: list[tuple[NDArray[np.uint8], NDArray[np.int16]]] = []
@@ -52,27 +46,21 @@ class Cuts:
 
     def add(self, box: Floats, is_brushlike: bool) -> None:
         self._boxes.append(box)
-        steps = list(self._steps)
-        count = len(steps)
-        tails = _joined(np.c_[box, steps[0].tails[:, :-1]], box[:, None])
-        earlier_tails = np.stack([step.tails for step in steps], axis=1)
+        count = len(self._costs)
+        tails = _joined(np.column_stack([box, self._tails[:, 0, :-1]]), box[:, None])
         # Axes from here on: strokes in the last group, manner, size.
         groups = tails[:, :count, None, None]
-        before = np.stack([step.last for step in steps], axis=1)
-        # A stroke's own cost counts in every group that it may come to be in.
-        own = _stroke_costs(box, is_brushlike)
-        own -= steps[0].cost.min()  # the same for all readings, to keep the sums small
-        for step in steps:
-            step.cost[:] += own
-        costs = np.stack([step.cost for step in steps])
+        # A stroke's own cost counts in every group that it may come to be in. The least is the
+        # same for all readings, and is taken off to keep the sums small.
+        self._costs += _stroke_costs(box, is_brushlike) - self._costs[0].min()
         extents = (groups[2:] - groups[:2])[:, :, 0] / SIZES
-        gaps = _widest_gaps(tails, earlier_tails)
-        costs += _inner_costs(extents, gaps[:, :, None] / SIZES)
+        gaps = _widest_gaps(tails, self._tails)
+        costs = self._costs + _inner_costs(extents, gaps[:, :, None] / SIZES)
         # At any size, a gap that is wider than the longest stroke is a cut.
         boxes = np.array(self._boxes[: -count - 1 : -1])
         longest = np.maximum.accumulate((boxes[:, 2:] - boxes[:, :2]).max(axis=1)) + SIZES[0]
         costs += _misfit(gaps.max(axis=0) / longest - 0.8, 0.15, 15)[:, None, None]
-        costs += _cut_costs(before, groups)
+        costs += _cut_costs(self._lasts, groups)
         shortfall = _shortfall_costs(extents)
 
         # The newest group may be half written, so it is forgiven much of what it lacks.
@@ -84,7 +72,8 @@ class Cuts:
         lengths = lengths[origins]
         self._links.append(((lengths + 1).astype(np.uint8), origins))
         last = tails[:, lengths].reshape(4, *cost.shape)
-        self._steps.appendleft(_Step(cost, last, tails))
+        self._costs = np.concatenate([cost[None], self._costs[: MOST_STROKES - 1]])
+        self._lasts, self._tails = _pushed(last, self._lasts), _pushed(tails, self._tails)
 
     def forget(self, count: int) -> None:
         """The oldest strokes. At least MOST_STROKES must stay."""
@@ -107,6 +96,10 @@ class Cuts:
         return np.hstack([lows[:, :2], highs[:, 2:]])[::-1]
 
 
+def _pushed(newest: Floats, earlier: Floats) -> Floats:
+    return np.concatenate([newest[:, None], earlier[:, : MOST_STROKES - 1]], axis=1)
+
+
 def _joined(boxes: Floats, others: Floats) -> Floats:
     return np.concatenate([np.minimum(boxes[:2], others[:2]), np.maximum(boxes[2:], others[2:])])
 
@@ -120,14 +113,17 @@ def _gaps(boxes: Floats, others: Floats) -> Floats:
 def _widest_gaps(tails: Floats, earlier_tails: Floats) -> Floats:
     """Across and down, each group's widest clear band between its earlier and later strokes."""
     count = earlier_tails.shape[1]
-    length, back = np.ogrid[:count, :count]
-    gaps = _gaps(earlier_tails[:, back, length - back - 1], tails[:, back])
-    widest: Floats = np.where(back < length, gaps, -np.inf).max(axis=2)
+    back, length = np.arange(count)[:, None], np.arange(count)
+    earlier = earlier_tails.reshape(4, -1).take(back * (MOST_STROKES - 1) + length - 1, axis=1)
+    gaps = _gaps(earlier, tails[:, :count, None])
+    widest: Floats = np.where(back < length, gaps, -np.inf).max(axis=1)
     return widest
 
 
 def _misfit(excess: Floats, deviation: float, most: float = np.inf) -> Floats:
-    return np.minimum(np.square(np.maximum(excess, 0) / deviation) / 2, most)
+    unit = deviation * math.sqrt(2)
+    misfit: Floats = np.square(excess.clip(0, math.sqrt(most) * unit) * (1 / unit))
+    return misfit
 
 
 def _stroke_costs(box: Floats, is_brushlike: bool) -> Floats:
@@ -145,6 +141,9 @@ def _inner_costs(extents: Floats, gaps: Floats) -> Floats:
     along = np.clip(14 * (gaps + 0.03), 0, 3) + _misfit(gaps - 0.5, 0.1)
     across = np.clip(3 * gaps, 0, 1) + _misfit(gaps - 0.6, 0.1)
     strokes = np.arange(1, len(width) + 1, dtype=np.float32)[:, None]
+    # Only a few strokes lie flat or stand alone. More than that are several characters.
+    aspect = np.maximum(width, height) / (np.minimum(width, height) + 1e-3)
+    oversize += _misfit(aspect - 1.7, 0.25, 6) * ((strokes - 4) / 3).clip(0, 1)
     # No alphabet has as many strokes to a square as characters do.
     words = (
         0.5 * width
@@ -165,18 +164,19 @@ def _shortfall_costs(extents: Floats) -> Floats:
 def _cut_costs(before: Floats, groups: Floats) -> Floats:
     gaps = _gaps(before, groups) / SIZES
     step = (groups[:2] + groups[2:] - before[:2] - before[2:]) / (2 * SIZES)
-    is_column = (np.arange(3) == COLUMN)[:, None]
-    along, across = np.where(is_column, step[::-1], step)
-    gap = np.where(is_column, gaps[1], gaps[0])
-    clear = gaps.max(axis=0)
-    in_line = _misfit(abs(across) - 0.1, 0.17) + _misfit(gap - 1, 0.5) + JUMP * (along < 0)
-    distance = abs(step).max(axis=0)
-    crowding = _misfit(0.15 - clear, 0.1, 25) + _misfit(1.05 - distance, 0.15, 6)
+    for pair in (gaps, step):
+        pair[:, :, COLUMN] = pair[::-1, :, COLUMN]
+    (along, across), gap, clear = step, gaps[0], np.maximum(*gaps)
+    in_line = (
+        _misfit(abs(across) - 0.1, 0.17) + _misfit(gap - 1, 0.5) + np.float32(JUMP) * (along < 0)
+    )
+    distance = np.maximum(*abs(step))
+    crowding = _misfit(0.15 - clear, 0.1, 25) + _misfit(0.9 - distance, 0.15, 6)
     crowding += np.clip(3 * (0.4 - clear), 0, 1)
     crowding[:, WORDS] = _misfit(0.35 - clear[:, WORDS], 0.08, 25)
     in_line[:, WORDS] /= 3
     # The first group follows nothing.
-    costs: Floats = np.nan_to_num(np.minimum(in_line, JUMP) + crowding, copy=False)
+    costs: Floats = np.fmax(in_line.clip(0, JUMP) + crowding, 0)
     return costs
 
 

@@ -3,8 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from benchmarks.character_pages import read_glyphs
-from benchmarks.grouping import as_written, characters, records, words
+from benchmarks.grouping import as_written, records, running, words
 from inkd.glyphs.grouping import STROKES_KEPT, Grouping, Written, grouped
 from inkd.glyphs.plainness import is_plainly_characters, may_be_character
 from inkd.pipeline.synthetic import write_text
@@ -84,11 +83,8 @@ def test_latin_is_words_and_never_plainly_characters():
 
 @needs_shared
 def test_recorded_characters_and_words():
-    pool = [
-        g for label, g in read_glyphs(SHARED / "data/ink/tomoe/tomoe1.jsonl.gz") if label > "一"
-    ]
-    figures = characters(pool, 1)
-    assert min(figures[way]["right_in_the_end"] for way in ("rows", "columns")) > 0.9
+    tight = running(records(next(SHARED.glob("data/ink/chinese-running/*.gz")))[::2])
+    assert tight["right"] > 0.6 * tight["phrases"]
     latin = words(records(SHARED / "data/ink/imadoc/imadoc02.jsonl.gz")[:2])
     assert latin["words_right"] > 0.75
     assert latin["times_taken_for_characters"] == 0
