@@ -23,7 +23,7 @@ from skimage.feature import hog
 from benchmarks.character_pages import read_glyphs
 from benchmarks.search_protocol import Collection, font_library, held_rates, precisions, ranked
 from inkd.glyphs.form import drawn
-from inkd.pipeline.searching import Searcher
+from inkd.pipeline.library.searching import Searcher
 from inkd.search import ranking
 from inkd.search.embedding import WIDTH, fingerprint
 from inkd.store.library import Labels, Library, NewEntry, Source

@@ -38,7 +38,7 @@ class Collection:
 @functools.cache
 def font_library() -> Collection:
     """What `inkd library add` takes from a font."""
-    from inkd.pipeline.library import is_common
+    from inkd.pipeline.library.filling import is_common
 
     font = Font(Path(os.environ["INKD_FONTS"], FONT))
     common = filter(is_common, font.characters)

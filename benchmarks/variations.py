@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 
 from benchmarks.character_pages import read_glyphs
 from inkd.generate.vary import varied_paths
-from inkd.generate.vary_pyramid import learned
-from inkd.generate.vary_warp import topology
+from inkd.generate.vary.pyramid import learned
+from inkd.generate.vary.warp import topology
 from inkd.glyphs.form import drawn, fitted
 from inkd.pipeline.varying import DEFAULT_AMOUNT, varied_glyph, varied_ink
 from inkd.training import masters

@@ -105,7 +105,7 @@ def compose(
     """
     from inkd.motion.tables import from_table
     from inkd.pipeline.composing import Composing, Composition
-    from inkd.pipeline.composing_files import paths_for, write_sheets
+    from inkd.pipeline.composing.files import paths_for, write_sheets
 
     table = {name: str(each) if isinstance(each, Path) else each for name, each in options.items()}
     work = Composition(text, from_table(Composing, table, "compose"), csv)

@@ -11,8 +11,8 @@ from inkd_protocols.errors import InkError
 if TYPE_CHECKING:
     from inkd.pipeline.authorship import Identity, Listed
     from inkd.pipeline.authorship_hand import Verdict
-    from inkd.pipeline.library import Added
-    from inkd.pipeline.searching import Found
+    from inkd.pipeline.library.filling import Added
+    from inkd.pipeline.library.searching import Found
     from inkd.pipeline.styling import WorkStyle
     from inkd.store.library import Method
     from inkd_protocols.ink import Ink
@@ -34,11 +34,11 @@ def find(
     picture: str | Path | None = None,
 ) -> list[Found]:
     """As `inkd search`: a result for the character, or for each on the `page`."""
-    from inkd.pipeline.searching import found_in
+    from inkd.pipeline.library.searching import found_in
 
     results = found_in(source, top, method, page)
     if picture is not None:
-        from inkd.pipeline.searching_sheet import write_sheet
+        from inkd.pipeline.library.sheet import write_sheet
         from inkd.pipeline.writing import characters_of, read_characters
         from inkd.store.library import Library
 
@@ -56,7 +56,7 @@ def add_to_library(
     *paths: str | Path, page: bool = False, rare: bool = False
 ) -> dict[str, Added | InkError]:
     """As `inkd library add`, where `rare` is --all. Gives what came of each file, or its error."""
-    from inkd.pipeline.library import Addition
+    from inkd.pipeline.library.filling import Addition
 
     addition = Addition(paths, page=page, rare=rare)
     results: dict[str, Added | InkError] = {}
@@ -71,7 +71,7 @@ def add_to_library(
 
 def remove_from_library(path: str | Path) -> int:
     """Takes out a file, or all under a folder. Returns the number of characters."""
-    from inkd.pipeline.library import remove
+    from inkd.pipeline.library.filling import remove
 
     return remove(path)
 

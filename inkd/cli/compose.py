@@ -61,7 +61,7 @@ def compose(
     from inkd.formats.mail_merge import columns_named
     from inkd.formats.registry import ENCODERS
     from inkd.pipeline.composing import MAX_CHARACTERS, Composing, Composition
-    from inkd.pipeline.composing_files import paths_for, write_sheets
+    from inkd.pipeline.composing.files import paths_for, write_sheets
 
     Outputs([], output, to, ENCODERS)  # refuses a wrong -o or --to as other commands do
     text = _piped(MAX_CHARACTERS + 1) if text == "-" else text.replace("\\n", "\n")

@@ -40,7 +40,7 @@ def add(paths: tuple[str, ...], page: bool, rare: bool, as_json: bool) -> None:
     Examples:
       inkd library add masters/ /usr/share/fonts/truetype/arphic/ukai.ttc
     """
-    from inkd.pipeline.library import Addition
+    from inkd.pipeline.library.filling import Addition
 
     addition, new = Addition(paths, page=page, rare=rare, progress=progress_through), 0
 
@@ -95,10 +95,10 @@ def remove(paths: tuple[str, ...], as_json: bool) -> None:
     Examples:
       inkd library remove masters/doubtful/
     """
-    from inkd.pipeline import library as keeping
+    from inkd.pipeline.library import filling
 
     def remove_one(path: str) -> Facts:
-        count = keeping.remove(path)
+        count = filling.remove(path)
         if not as_json:
             print_text(f"Characters removed: {count:,}, of {click.format_filename(path)}")
         return {"characters": count}

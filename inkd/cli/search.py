@@ -14,7 +14,7 @@ from inkd.cli.printing import Facts, print_text, progress_through
 from inkd.cli.service import point_to_service_state
 
 if TYPE_CHECKING:
-    from inkd.pipeline.searching import Found
+    from inkd.pipeline.library.searching import Found
     from inkd.store.library import Method
 
 
@@ -38,8 +38,8 @@ def search(
     Examples:
       inkd search photo.jpg -o sheet.png
     """
-    from inkd.pipeline.searching import Searcher
-    from inkd.pipeline.searching_sheet import write_sheet
+    from inkd.pipeline.library.searching import Searcher
+    from inkd.pipeline.library.sheet import write_sheet
     from inkd.pipeline.writing import read_characters
 
     outputs = None if output is None else Outputs(files, output, None, [".png"])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from inkd.glyphs.form import Coverage
-from inkd.glyphs.prepare_masks import Blots, grown, outline_px, weighted_quantile
+from inkd.glyphs.masks import Blots, grown, outline_px, weighted_quantile
 
 Floats = NDArray[np.float64]
 

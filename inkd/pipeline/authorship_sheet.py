@@ -11,7 +11,7 @@ from inkd.glyphs.form import Glyph
 from inkd.pipeline.authorship import Hands
 from inkd.pipeline.authorship_hand import Verdict
 from inkd.pipeline.authorship_samples import Work
-from inkd.pipeline.searching_sheet import chinese_font
+from inkd.pipeline.library.sheet import chinese_font
 from inkd.style import wording
 from inkd.style.hands.differences import Difference
 from inkd_protocols.errors import InkError

@@ -6,9 +6,8 @@ from pathlib import Path
 from PIL import Image, PngImagePlugin
 
 from inkd.formats.document import Document, WriteOptions
-from inkd.formats.registry import write_document, write_whole
+from inkd.formats.registry import write_document, write_output
 from inkd.glyphs.form import Coverage
-from inkd_protocols.errors import InkError
 
 
 def generated_picture(coverage: Coverage, description: str) -> Image.Image:
@@ -29,10 +28,7 @@ def generated_png(coverage: Coverage, description: str, dpi: float = 0) -> bytes
 
 
 def write_generated_png(coverage: Coverage, path: Path, description: str) -> None:
-    try:
-        write_whole(generated_png(coverage, description), path)
-    except OSError as error:
-        raise InkError(f"{path} cannot be written: {error.strerror}") from None
+    write_output(generated_png(coverage, description), path)
 
 
 def write_generated_ink(document: Document, path: Path) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from inkd.glyphs.form import Glyph, fitted
+from inkd.pipeline.library.searching import Searcher
 from inkd.pipeline.matching import clipped
-from inkd.pipeline.searching import Searcher
 from inkd.pipeline.synthetic.brushwork import write_yong
 from inkd.store.library import Entry, Library
 from inkd_protocols.encoding import pack_rows

@@ -10,7 +10,7 @@ from PIL import Image
 from inkd.glyphs.form import Glyph
 from inkd.glyphs.grouping import Group
 from inkd.glyphs.plainness import is_plainly_characters, may_be_character
-from inkd.pipeline.searching import Match, Searcher
+from inkd.pipeline.library.searching import Match, Searcher
 from inkd_protocols.errors import InkError
 from inkd_protocols.messages import LibraryMatch, MatchesMessage, no_matches
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkd.formats.document import Document, Sheet
 from inkd.generate.restyle import Restyler, Style
-from inkd.generate.restyle_lines import lines_of_glyph, lines_of_paths
+from inkd.generate.restyle.lines import lines_of_glyph, lines_of_paths
 from inkd.glyphs.form import SIZE_PX, Coverage, Glyph
 from inkd.glyphs.model import Model, shipped
 from inkd.pipeline.generated import write_generated_ink, write_generated_png

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import inkd
-from inkd.pipeline.searching import Searcher
+from inkd.pipeline.library.searching import Searcher
 from inkd.search.embedding import fingerprint
 from inkd.store.library import Library
 from inkd.store.state import TooNew, state_folder

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import inkd
-from inkd.generate.vary_warp import topology
+from inkd.generate.vary.warp import topology
 from inkd.glyphs.form import drawn
 from inkd_protocols.ink import Stroke
 from tests.characters import strokes_of

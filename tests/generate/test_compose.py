@@ -13,9 +13,9 @@ from inkd.brush.gauge import full_width_mm
 from inkd.cli.main import inkd as command_line
 from inkd.formats.mail_merge import merged
 from inkd.formats.registry import read_bounded
-from inkd.generate import hershey
-from inkd.generate.compose_marks import MARKS, mark
-from inkd.generate.layout import length_of, paragraphs_of, wrapped
+from inkd.generate.compose import hershey
+from inkd.generate.compose.layout import length_of, paragraphs_of, wrapped
+from inkd.generate.compose.marks import MARKS, mark
 from inkd.pipeline import lettering
 from inkd.pipeline.restyling import styles
 from tests.glyphs.test_font import write_font

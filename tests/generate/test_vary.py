@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from inkd.generate.vary_field import KNOT_PX, drifted, steadying
-from inkd.generate.vary_warp import topology
+from inkd.generate.vary.field import KNOT_PX, drifted, steadying
+from inkd.generate.vary.warp import topology
 from inkd.glyphs.form import drawn
 from inkd.glyphs.prepare import as_glyph
 from inkd.pipeline.varying import varied_glyph, varied_ink

@@ -4,9 +4,9 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 
 from inkd.glyphs.form import drawn
+from inkd.glyphs.masks import grown
 from inkd.glyphs.page import pieces_of
 from inkd.glyphs.prepare import as_glyph, glyph_of, prepared
-from inkd.glyphs.prepare_masks import grown
 from inkd_protocols.errors import InkError
 from tests.glyphs.picture_makers import (
     BLACK,

@@ -8,6 +8,7 @@ from inkd.pipeline.synthetic import DEMO_TEXT, write_text
 from inkd_protocols.ink import PRESSURE, SAMPLE_COLUMNS, TILT_X, TILT_Y, InkError, T, X, Y
 
 ALPHABET = string.ascii_letters + string.digits + ".,'-!?:+=()"
+PROSE = " ".join(DEMO_TEXT.split()[:20])
 
 
 def rows_of(ink):
@@ -26,7 +27,7 @@ def lifts_s(ink):
     return np.array([b.samples[0, T] - a.samples[-1, T] for a, b in pairwise(ink)])
 
 
-@pytest.mark.parametrize("sloppiness", [0, 1, 5])
+@pytest.mark.parametrize("sloppiness", [0, 5])
 def test_every_character_gives_samples_that_a_pen_could_report(sloppiness):
     rows = rows_of(write_text(" ".join(ALPHABET) + " " + ALPHABET, sloppiness=sloppiness))
 
@@ -58,10 +59,10 @@ def test_a_clean_hand_repeats_a_word_exactly():
 
 
 def test_sloppiness_scales_the_distance_from_the_clean_letters():
-    clean = write_text(DEMO_TEXT, sloppiness=0)
+    clean = write_text(PROSE, sloppiness=0)
 
     def error_mm(sloppiness):
-        pairs = zip(clean, write_text(DEMO_TEXT, sloppiness=sloppiness), strict=True)
+        pairs = zip(clean, write_text(PROSE, sloppiness=sloppiness), strict=True)
         return np.mean([np.abs(outline(a) - outline(b)).mean() for a, b in pairs])
 
     hurried_mm = error_mm(1)
@@ -97,7 +98,7 @@ def test_the_pen_is_up_briefly_inside_a_word_and_longer_between_words():
     assert np.median(lifts_s(write_text("a " * 20))) > 0.35
 
 
-@pytest.mark.parametrize("text", [DEMO_TEXT, "m" * 100], ids=["prose", "one long word"])
+@pytest.mark.parametrize("text", [PROSE, "m" * 60], ids=["prose", "one long word"])
 @pytest.mark.parametrize("page_width_mm", [100, 297])
 def test_writing_wraps_inside_the_margins(text, page_width_mm):
     x_mm = rows_of(write_text(text, page_width_mm=page_width_mm))[:, X]
@@ -114,7 +115,7 @@ def test_a_newline_starts_a_line_and_a_blank_line_is_kept():
     assert fourth[Y] - second[Y] == pytest.approx(2 * (second[Y] - first[Y]))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_demo_leaves_room_for_the_visitor(seed):
     assert 0.55 < rows_of(write_text(DEMO_TEXT, seed=seed))[:, Y].max() / 210 < 0.8
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from inkd.generate.restyle import NOISE_CELL_PX, NOISE_CHANNELS
-from inkd.generate.restyle_lines import lines_of_glyph
+from inkd.generate.restyle.lines import lines_of_glyph
 from inkd.glyphs.form import SIZE_PX
 from inkd.training.loop import DEVICE
 from inkd.training.restyle.material import Material

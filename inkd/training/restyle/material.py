@@ -9,7 +9,7 @@ from scipy import ndimage
 from torch.nn import functional
 
 from inkd.generate.restyle import USUAL_LENGTH_PX, Style
-from inkd.generate.restyle_lines import Lines, Proportions, proportions_of, reshaped
+from inkd.generate.restyle.lines import Lines, Proportions, proportions_of, reshaped
 from inkd.glyphs.form import INK_PX, SIZE_PX, Glyph
 from inkd.glyphs.skeleton import skeleton
 from inkd.glyphs.skeleton.specks import despeckled

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from inkd.generate.restyle_lines import lines_of_glyph
+from inkd.generate.restyle.lines import lines_of_glyph
 from inkd.pipeline.generated import write_generated_png
 from inkd.training.loop import DEVICE
 from inkd.training.restyle.batches import noise_for

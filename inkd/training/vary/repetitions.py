@@ -8,8 +8,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from inkd.generate.vary_field import Field, Lines
-from inkd.generate.vary_pyramid import lines_of
+from inkd.generate.vary.field import Field, Lines
+from inkd.generate.vary.pyramid import lines_of
 from inkd.glyphs.form import SIZE_PX
 from inkd.training.masters import Sample
 from inkd_protocols.ink import Rows

@@ -40,7 +40,7 @@ def as_glyph(pixels: NDArray[np.uint8]) -> Glyph | None:
 
 def glyph_of(coverage: Coverage) -> Glyph:
     """Framed, with a line that would fade away at that size made just wide enough."""
-    from inkd.glyphs.prepare_masks import grown, outline_px
+    from inkd.glyphs.masks import grown, outline_px
 
     ink = coverage > 127
     width_px = 2.5 * np.count_nonzero(ink) / outline_px(np.pad(ink, 1))
@@ -51,10 +51,10 @@ def glyph_of(coverage: Coverage) -> Glyph:
 def prepared(pixels: NDArray[np.uint8]) -> Coverage:
     """The writing alone. It has fewer pixels than the picture where the strokes are very wide."""
     # These import scipy, which a glyph does not need.
-    from inkd.glyphs.prepare_marks import writing_in
-    from inkd.glyphs.prepare_masks import Blots, grown
-    from inkd.glyphs.prepare_tones import INK_LEVEL, separated, surveyed
-    from inkd.glyphs.prepare_verdict import check_is_writing
+    from inkd.glyphs.masks import Blots, grown
+    from inkd.glyphs.prepare.marks import writing_in
+    from inkd.glyphs.prepare.tones import INK_LEVEL, separated, surveyed
+    from inkd.glyphs.prepare.verdict import check_is_writing
 
     if min(pixels.shape[:2]) < _LEAST_SIDE_PX:
         raise InkError(f"is too small to hold writing: under {_LEAST_SIDE_PX} pixels a side")

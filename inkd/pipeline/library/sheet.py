@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from inkd.formats.registry import write_whole
+from inkd.formats.registry import write_output
 from inkd.glyphs.form import SIZE_PX, Glyph
-from inkd.pipeline.searching import Found, Match
+from inkd.pipeline.library.searching import Found, Match
 from inkd.store.library import Library
 from inkd_protocols.errors import InkError
 
@@ -43,10 +43,7 @@ def write_sheet(results: Sequence[tuple[Glyph, Found]], library: Library, path: 
         sheet.pen.line((0, top - 1, size[0], top - 1), _RULE)
     data = io.BytesIO()
     sheet.image.save(data, "PNG")
-    try:
-        write_whole(data.getvalue(), path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
+    write_output(data.getvalue(), path)
 
 
 def _caption(match: Match) -> list[str]:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from inkd.generate import hershey
-from inkd.generate.compose_marks import mark, turned
-from inkd.generate.layout import Piece, is_ideograph
+from inkd.generate.compose import hershey
+from inkd.generate.compose.layout import Piece, is_ideograph
+from inkd.generate.compose.marks import mark, turned
 from inkd.generate.vary import varied_paths
 from inkd.glyphs.font import EM_PX
 from inkd.glyphs.form import INK_PX, SIZE_PX

@@ -12,13 +12,13 @@ import numpy as np
 from inkd.formats.document import Sheet
 from inkd.formats.mail_merge import merged
 from inkd.formats.registry import read_bounded
-from inkd.generate.layout import Line, Piece, length_of, paragraphs_of, wrapped
+from inkd.generate.compose.layout import Line, Piece, length_of, paragraphs_of, wrapped
 from inkd.glyphs.strokes import classed
 from inkd.known import check_known
 from inkd.motion.layout import ALIGNMENTS, Layout, paper_size_mm
-from inkd.motion.tables import check_ranges
-from inkd.pipeline.composing_scribe import Progress, Scribe
+from inkd.pipeline.composing.scribe import Progress, Scribe
 from inkd.pipeline.tracing import TracedInk
+from inkd.motion.tables import check_ranges
 from inkd_protocols.ink import InkError, Rows
 
 MAX_CHARACTERS = 5000  # of a text, or of one row's

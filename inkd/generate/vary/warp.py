@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from inkd.generate.vary_field import Field, box_of, drifted
+from inkd.generate.vary.field import Field, box_of, drifted
 from inkd.glyphs.form import Coverage
 from inkd_protocols.ink import Rows
 

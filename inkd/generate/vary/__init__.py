@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from inkd.generate.vary_field import Field, Lines, bounded, box_of, drifted, steadying
-from inkd.generate.vary_pyramid import COARSEST_PX, Pyramid, learned, lines_of
-from inkd.generate.vary_warp import topology, warped
+from inkd.generate.vary.field import Field, Lines, bounded, box_of, drifted, steadying
+from inkd.generate.vary.pyramid import COARSEST_PX, Pyramid, learned, lines_of
+from inkd.generate.vary.warp import topology, warped
 from inkd.glyphs.form import INK_PX, PEN_PX, SIZE_PX, Coverage, drawn, penned
 from inkd.glyphs.grouping import length_of
 from inkd.glyphs.prepare import glyph_of

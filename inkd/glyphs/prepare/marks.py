@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from inkd.glyphs.prepare_masks import Blots, Mask, grown, opened, stroke_px, weighted_quantile
-from inkd.glyphs.prepare_tones import INK_LEVEL, Separation
+from inkd.glyphs.masks import Blots, Mask, grown, opened, stroke_px, weighted_quantile
+from inkd.glyphs.prepare.tones import INK_LEVEL, Separation
 
 _PAGE_BLOTS = 14  # a single character seldom has more parts
 

@@ -5,7 +5,7 @@ It is drawn here because stroke data has none, and a font's is placed for rows.
 
 import numpy as np
 
-from inkd.generate.hershey import curve_through
+from inkd.generate.compose.hershey import curve_through
 from inkd_protocols.ink import Rows
 
 # ruff: noqa: RUF001

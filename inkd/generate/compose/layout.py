@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from inkd.generate import compose_marks as marks
-from inkd.generate import hershey
+from inkd.generate.compose import hershey, marks
 
 Kind = Literal["chinese", "mark", "word", "upright", "space"]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from inkd.generate.restyle_lines import Lines, Proportions
+from inkd.generate.restyle.lines import Lines, Proportions
 from inkd.glyphs.form import INK_PX, SIZE_PX, Glyph
 from inkd.glyphs.model import Model
 from inkd.known import check_known

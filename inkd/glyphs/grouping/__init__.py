@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkd.glyphs.cuts import MOST_STROKES, Cuts, Floats, Span
+from inkd.glyphs.grouping.cuts import MOST_STROKES, Cuts, Floats, Span
 from inkd_protocols.ink import Rows
 
 # How many characters back a forgotten dot may be added, and how far outside one, in its sizes.

@@ -11,8 +11,8 @@ from inkd.formats.labels_csv import Row
 from inkd.formats.registry import DECODERS
 from inkd.formats.unpack import check_size
 from inkd.glyphs.font import FONT_SUFFIXES, Font
-from inkd.pipeline.library_index import BATCH, Progress, described, in_batches, silently
-from inkd.pipeline.library_labels import TABLE_NAME, Labeller, characters_in, labels_of, shown
+from inkd.pipeline.library.index import BATCH, Progress, described, in_batches, silently
+from inkd.pipeline.library.labels import TABLE_NAME, Labeller, characters_in, labels_of, shown
 from inkd.pipeline.writing import PICTURE_SUFFIXES, read_characters
 from inkd.store.library import Labels, Library, NewEntry, Source
 from inkd_protocols.errors import InkError

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import ndimage
 
-from inkd.generate.vary_field import KNOT_PX, Fields, Lines
+from inkd.generate.vary.field import KNOT_PX, Fields, Lines
 from inkd.glyphs.form import Glyph
 from inkd.glyphs.model import Model, shipped
 

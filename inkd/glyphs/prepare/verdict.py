@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkd.glyphs.prepare_masks import (
+from inkd.glyphs.masks import (
     Blots,
     Mask,
     grown,
@@ -12,7 +12,7 @@ from inkd.glyphs.prepare_masks import (
     shrunk,
     stroke_px,
 )
-from inkd.glyphs.prepare_tones import INK_LEVEL, Separation
+from inkd.glyphs.prepare.tones import INK_LEVEL, Separation
 from inkd_protocols.errors import InkError
 
 _LEAST_CONTRAST = 0.06

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from inkd.formats.document import Document, Sheet
-from inkd.formats.registry import ENCODERS, encode_document, write_whole
+from inkd.formats.registry import ENCODERS, encode_document, write_output
 from inkd.known import check_known
 from inkd.pipeline.composing import Composition
 from inkd.pipeline.generated import generated_png, write_generated_ink
@@ -55,9 +55,6 @@ def _write_png(document: Document, path: Path) -> None:
     """Marked as generated, and still with its true size."""
     try:
         plain = Image.open(io.BytesIO(encode_document(document, ".png")))
-        marked = generated_png(~np.array(plain), "composed from text", plain.info["dpi"][0])
-        write_whole(marked, path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from None
     except InkError as error:
         raise InkError(f"{path}: {error}") from None
+    write_output(generated_png(~np.array(plain), "composed from text", plain.info["dpi"][0]), path)

@@ -12,7 +12,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.linalg import cho_solve_banded, cholesky_banded
 
-from inkd.glyphs.prepare_masks import grown, shrunk
+from inkd.glyphs.masks import grown, shrunk
 from inkd_protocols.ink import Rows
 
 KNOT_PX = 8

@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 
 from inkd.glyphs.form import Glyph
-from inkd.pipeline.library_index import Progress, described, silently
+from inkd.pipeline.library.index import Progress, described, silently
 from inkd.search import ranking
 from inkd.search.ranking import Vectors
 from inkd.store.library import Box, Library, Method

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from inkd.glyphs.prepare_masks import Mask, grown, outline_px, rim_of, shrunk, stroke_px
+from inkd.glyphs.masks import Mask, grown, outline_px, rim_of, shrunk, stroke_px
 
 Bytes = NDArray[np.uint8]
 Tones = NDArray[np.float32]

@@ -12,7 +12,7 @@ import numpy as np
 from HersheyFonts import HersheyFonts
 from scipy.ndimage import gaussian_filter1d
 
-from inkd.generate.hershey_accents import ABOVE, BELOW, BUILT, SPELLED
+from inkd.generate.compose.accents import ABOVE, BELOW, BUILT, SPELLED
 from inkd.glyphs.strokes.paths import along, between, evenly, unit
 from inkd_protocols.ink import Rows
 

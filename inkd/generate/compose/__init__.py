@@ -1,0 +1,1 @@
+"""Text as strokes: its layout, Latin letters and Chinese punctuation."""

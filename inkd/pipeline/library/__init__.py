@@ -1,0 +1,1 @@
+"""The library of characters: filling it, indexing it and searching it."""
