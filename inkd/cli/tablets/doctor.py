@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
+from itertools import filterfalse
 
 import click
 
@@ -16,7 +17,8 @@ from inkd.cli.tablets.watching import GRABBED
 from inkd.cli.troubles import Finding, show, troubles
 from inkd.store.state import state_folder
 from inkd_drivers.tablets.capture import is_grabbed
-from inkd_drivers.tablets.discovery import find_tablets, is_permitted
+from inkd_drivers.tablets.discovery import find_tablets
+from inkd_drivers.tablets.opening import why_unreadable
 from inkd_protocols.errors import InkError
 
 
@@ -44,7 +46,7 @@ def _tablets(is_daemon_up: bool) -> Iterator[Finding]:
         is_minor = not tablet.pens and any(other.pens for other in tablets)
         for problem in problems_of(tablet):
             yield Finding("note" if is_minor else "problem", f"{tablet.label}: {problem}")
-        for pen in filter(is_permitted, tablet.pens):
+        for pen in filterfalse(why_unreadable, tablet.pens):
             if not is_daemon_up and is_grabbed(pen):
                 yield Finding("problem", f"{tablet.label}: {pen.path}: {GRABBED}")
             else:

@@ -3,7 +3,7 @@
 from inkd.cli.printing import report, say
 from inkd_drivers.tablets import sysfs
 from inkd_drivers.tablets.discovery import Device, find_tablets
-from inkd_drivers.tablets.opening import why_closed, why_unknown
+from inkd_drivers.tablets.opening import why_unknown, why_unreadable
 
 
 def why_none() -> str:
@@ -15,7 +15,7 @@ def why_none() -> str:
 def problems_of(tablet: Device) -> list[str]:
     if not tablet.pens:
         return [why_unknown(tablet)]
-    return list(filter(None, map(why_closed, tablet.pens + tablet.pads)))
+    return list(filter(None, map(why_unreadable, tablet.pens + tablet.pads)))
 
 
 def list_tablets(as_json: bool) -> None:
