@@ -105,7 +105,7 @@ def plot(
     `settings` is a `[robot]` table. The layout is such as `paper="a5"` or `character_mm=40`.
     """
     from inkd.formats.paged_ink import document_of
-    from inkd.motion.setup import Layout
+    from inkd.motion.layout import Layout
     from inkd.motion.tables import from_table
     from inkd.pipeline import plotting
 

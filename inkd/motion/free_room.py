@@ -33,6 +33,10 @@ class FreeRoom:
             spans = map(range, cells.min(axis=0), cells.max(axis=0) + 1)
             self._used.update(itertools.product(*spans))
 
+    def is_taken(self, places: Rows) -> bool:
+        """Any of them, on the paper."""
+        return not self._used.isdisjoint(map(tuple, (places // CELL_MM).astype(int).tolist()))
+
     def place(self, side_mm: float, setup: Setup, layout: Layout) -> Rows | None:
         """The middle of a free square, with y down: the lowest, and then the leftmost."""
         paper_mm = setup.paper_for(layout)

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkd.glyphs.grouping import grouped
 from inkd.known import check_known
-from inkd.motion.tables import check_ranges
+from inkd_drivers.robots.ranges import check_ranges
 from inkd_protocols.ink import InkError, Rows
 
 PAPERS_MM = {"a5": (210, 148), "a4": (297, 210), "a3": (420, 297), "letter": (279.4, 215.9)}

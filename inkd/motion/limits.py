@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inkd_protocols.errors import InkError
+from inkd_drivers.robots.ranges import RATES, check_ranges
 from inkd_protocols.ink import Rows
 
 # A timed trajectory keeps this near to its path, and passes this near to every point of it.
@@ -14,7 +14,6 @@ TOLERANCE_MM = 0.1
 # The part of that which is lost by joining rows with straight lines.
 CHORD_MM = 0.0125
 MAX_STEP_S = 0.01
-LEAST_LIMIT, GREATEST_LIMIT = 0.1, 100_000.0
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,7 @@ class Limits:
     tilt_acceleration_deg_s2: float = 360.0
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if not LEAST_LIMIT <= getattr(self, field.name) <= GREATEST_LIMIT:
-                raise InkError(f"{field.name} must be from {LEAST_LIMIT} to {GREATEST_LIMIT:,.0f}")
+        check_ranges(self, **{field.name: RATES for field in fields(self)})
 
     @cached_property
     def speeds(self) -> Rows:

@@ -10,19 +10,19 @@ import numpy as np
 
 from inkd.known import check_known
 from inkd.motion.ladder import Ladder
-from inkd.motion.layout import Layout as Layout
-from inkd.motion.layout import Size, paper_size_mm
-from inkd.motion.limits import GREATEST_LIMIT, TOLERANCE_MM, Limits
+from inkd.motion.layout import Layout, Size, paper_size_mm
+from inkd.motion.limits import TOLERANCE_MM, Limits
 from inkd.motion.paper import Plane, level_at
 from inkd.motion.safety import Workspace
-from inkd.motion.tables import check_ranges, from_table, names_of
+from inkd.motion.tables import from_table, names_of
 from inkd_drivers.robots.dobot.settings import DobotSettings
 from inkd_drivers.robots.ebb.settings import EbbSettings
 from inkd_drivers.robots.grbl.settings import GrblSettings
+from inkd_drivers.robots.ranges import ANYWHERE_MM, RATES, check_ranges
 from inkd_drivers.robots.robot import Position
 from inkd_drivers.robots.ros.settings import RosSettings
 from inkd_drivers.robots.sim import SimSettings
-from inkd_protocols.ink import MAX_COORDINATE_MM, InkError, Rows
+from inkd_protocols.ink import InkError, Rows
 
 DRIVERS: dict[str, Any] = {
     "grbl": GrblSettings,
@@ -64,7 +64,6 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _QUICKEST_SERVO_S = 0.01
 _CAN_TILT = ("ros", "sim")
-_ANYWHERE = (-MAX_COORDINATE_MM, MAX_COORDINATE_MM)
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         check_known(self.kind, DRIVERS, "kind of robot")
-        check_ranges(self, bed_mm=_ANYWHERE, well_mm=_ANYWHERE, wipe_mm=_ANYWHERE)
+        check_ranges(self, bed_mm=ANYWHERE_MM, well_mm=ANYWHERE_MM, wipe_mm=ANYWHERE_MM)
         check_ranges(self, ceiling_mm=(1, 2000), rise_mm=(0.5, 2000), load_mm2=(10, 1e7))
         check_ranges(self, lift_mm=(0.5, 100), depth_mm=(0.2, 50), lightest_mm=(0, 50))
         check_ranges(self, landing_mm=(0, 50), leaving_mm=(0, 50), smoothing_mm=(0, 5))
@@ -140,7 +139,7 @@ class Setup:
     def _timed_as_its_servo(self) -> "Setup":
         """The plan's z then only stands for the servo, so each rise or fall lasts as its wait."""
         speed_mm_s = self.lift_mm / max(self.driver.pen_wait_s, _QUICKEST_SERVO_S)
-        limits = replace(self.limits, z_speed_mm_s=speed_mm_s, z_acceleration_mm_s2=GREATEST_LIMIT)
+        limits = replace(self.limits, z_speed_mm_s=speed_mm_s, z_acceleration_mm_s2=RATES[1])
         return replace(self, limits=limits, rise_mm=self.lift_mm, hop_mm=None)
 
     @property

@@ -25,12 +25,3 @@ def from_table(kind: type[Kind], table: object, what: str) -> Kind:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise InkError(f"{what} settings: {error}".replace("`$.", "`")) from None
-
-
-def check_ranges(settings: object, **ranges: tuple[float, float]) -> None:
-    """A setting of None is not given. NaN is in no range."""
-    for name, (low, high) in ranges.items():
-        value = getattr(settings, name)
-        for number in value if isinstance(value, tuple) else [value]:
-            if number is not None and not low <= number <= high:
-                raise InkError(f"{name} must be from {low:g} to {high:g}, not {number}")

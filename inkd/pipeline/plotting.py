@@ -14,7 +14,8 @@ import numpy as np
 from inkd.formats.document import Document, Frame, Sheet
 from inkd.formats.registry import PICTURE_SUFFIXES, read_document, write_whole
 from inkd.motion.job import Job, plan
-from inkd.motion.setup import Layout, Setup
+from inkd.motion.layout import Layout
+from inkd.motion.setup import Setup
 from inkd.pipeline.plotting_preview import preview
 from inkd.store.calibration import calibration_of
 from inkd_protocols.ink import WIDTH, Ink, InkError, Rows, Stroke, T

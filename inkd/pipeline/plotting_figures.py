@@ -7,8 +7,9 @@ import numpy as np
 
 from inkd.motion import moves
 from inkd.motion.job import Job, sheet_of
+from inkd.motion.layout import Layout
 from inkd.motion.line import STEP_MM, XY
-from inkd.motion.setup import Layout, Setup
+from inkd.motion.setup import Setup
 from inkd_drivers.robots.robot import COLUMNS, DOWN, Trajectory, Z
 from inkd_protocols.ink import Rows
 

@@ -77,7 +77,7 @@ def test_a_flag_looks_the_same_in_every_command():
 
 
 def test_the_defaults_of_compose_and_render_are_those_of_python():
-    from inkd.motion.setup import Layout
+    from inkd.motion.layout import Layout
     from inkd.pipeline.composing import Composing
     from inkd.pipeline.render import Rendering
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkd_drivers.robots.robot import COLUMNS, DOWN, T, X
+from inkd_drivers.robots.robot import COLUMNS, DOWN, TILT_X, TILT_Y, T, X, Y, Z
 
 
 def path_of(places, down=1):
@@ -48,3 +48,25 @@ def farthest_mm(rows, line):
     offsets = points[:, None] - corners
     parts = np.clip((offsets * steps.conj()).real / np.maximum(abs(steps) ** 2, 1e-30), 0, 1)
     return abs(offsets - parts * steps).min(axis=1).max()
+
+
+def assert_safe(rows, setup):
+    """From the settings themselves, and not through the gate that the planner uses."""
+    left, bottom, right, top = np.add(setup.bed_mm, (-1e-5, -1e-5, 1e-5, 1e-5))
+    assert ((rows[:, [X, Y]] >= (left, bottom)) & (rows[:, [X, Y]] <= (right, top))).all()
+    inner, outer = setup.reach_mm or (0, np.inf)
+    assert (
+        inner <= np.hypot(*rows[:, [X, Y]].T).min() <= np.hypot(*rows[:, [X, Y]].T).max() <= outer
+    )
+    touched = np.array(setup.touched_mm)
+    slope = np.linalg.solve(np.c_[touched[:, :2], np.ones(3)], touched[:, 2])
+    heights = rows[:, Z] - rows[:, [X, Y]] @ slope[:2] - slope[2]
+    assert heights.min() >= -setup.depth_mm - 1e-5
+    assert heights[[0, -1]].min() >= setup.lift_mm - 0.11
+    assert np.hypot(rows[:, TILT_X], rows[:, TILT_Y]).max() <= setup.tilt_deg + 1e-5
+    steps = np.diff(rows[:, T])
+    velocities = np.diff(rows[:, X : Z + 1], axis=0) / steps[:, None]
+    changes = np.diff(velocities, axis=0) / ((steps[1:] + steps[:-1]) / 2)[:, None]
+    for rates, limits in (velocities, setup.limits.speeds), (changes, setup.limits.accelerations):
+        assert np.hypot(*rates[:, :2].T).max() <= limits[0] * 1.001
+        assert np.abs(rates[:, 2]).max() <= limits[1] * 1.001

@@ -4,11 +4,11 @@ import pytest
 from inkd.motion import moves, safety
 from inkd.motion.job import plan
 from inkd.motion.layout import ALIGNMENTS, Layout, placed
-from inkd.motion.line import XYZ
 from inkd.motion.setup import DRIVERS, Setup
-from inkd_drivers.robots.robot import DOWN, TILT_X, TILT_Y, T, X, Y, Z
+from inkd_drivers.robots.robot import DOWN, T, X, Y, Z
 from inkd_protocols.errors import InkError
 from inkd_protocols.ink import Stroke
+from tests.motion.rates import assert_safe
 from tests.motion.strokes import (
     BRUSH,
     WELL,
@@ -213,27 +213,5 @@ def test_no_ink_or_settings_yield_an_unsafe_job(count=300):
         planned += 1
         rest = job.remaining(0, rng.uniform(0, job.sheets[0].duration_s), rng.uniform(0, 200, 3))
         for sheet in job.sheets + rest.sheets:
-            assert_safe(sheet.trajectory, job.setup, seed)
+            assert_safe(sheet.trajectory, job.setup)
     assert planned > count / 2
-
-
-def assert_safe(rows, setup, seed):
-    """From the settings themselves, and not through the gate that the planner uses."""
-    left, bottom, right, top = np.add(setup.bed_mm, (-1e-5, -1e-5, 1e-5, 1e-5))
-    assert ((rows[:, [X, Y]] >= (left, bottom)) & (rows[:, [X, Y]] <= (right, top))).all(), seed
-    inner, outer = setup.reach_mm or (0, np.inf)
-    assert (
-        inner <= np.hypot(*rows[:, [X, Y]].T).min() <= np.hypot(*rows[:, [X, Y]].T).max() <= outer
-    )
-    touched = np.array(setup.touched_mm)
-    slope = np.linalg.solve(np.c_[touched[:, :2], np.ones(3)], touched[:, 2])
-    heights = rows[:, Z] - rows[:, [X, Y]] @ slope[:2] - slope[2]
-    assert heights.min() >= -setup.depth_mm - 1e-5, seed
-    assert heights[[0, -1]].min() >= setup.lift_mm - 0.11, seed
-    assert np.hypot(rows[:, TILT_X], rows[:, TILT_Y]).max() <= setup.tilt_deg + 1e-5, seed
-    steps = np.diff(rows[:, T])
-    velocities = np.diff(rows[:, XYZ], axis=0) / steps[:, None]
-    changes = np.diff(velocities, axis=0) / ((steps[1:] + steps[:-1]) / 2)[:, None]
-    for rates, limits in (velocities, setup.limits.speeds), (changes, setup.limits.accelerations):
-        assert np.hypot(*rates[:, :2].T).max() <= limits[0] * 1.001, seed
-        assert np.abs(rates[:, 2]).max() <= limits[1] * 1.001, seed

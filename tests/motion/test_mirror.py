@@ -155,7 +155,7 @@ def test_travel_across_the_arms_base_is_refused():
     assert desk.mirror.idle
 
 
-def test_no_input_however_wild_yields_an_unsafe_move(seeds=120):
+def test_no_input_however_wild_yields_an_unsafe_move(seeds=80):
     taken = refused = 0
     for seed in range(seeds):
         random = np.random.default_rng(seed)

@@ -37,6 +37,16 @@ def test_a_bad_setting_is_named(table, words):
         Setup.of("grbl", table)
 
 
+@pytest.mark.parametrize("kind", DRIVERS)
+def test_no_driver_takes_a_number_that_could_overflow(kind):
+    for name, usual in vars(DRIVERS[kind]()).items():
+        if not isinstance(usual, str):
+            for number in 10**18, -(10**18):
+                value = [number] * 3 if isinstance(usual, tuple) else number
+                with pytest.raises(InkError, match=f"{name} must be from"):
+                    Setup.of(kind, {name: value})
+
+
 def test_later_tables_and_a_kinds_own_overrule():
     stored = {"lift_mm": 4, "depth_mm": 2}
     file = {

@@ -113,6 +113,7 @@ async def test_a_pause_lifts_straight_up_and_confirms_no_more_than_was_drawn(kin
         async with armed(fake.spec, setup) as operator:
             await approach(operator, sheet)
             start_s, fake.speed_up = operator.sent_s, 5
+            fake.cancels_to_drop = 1  # as rosbridge does to one that comes too soon
             drawing = asyncio.create_task(draw(operator, sheet))
             touch_s = stroke[stroke[:, DOWN].argmax(), T]
             await eventually(lambda: operator.robot.progress.done_s > start_s + touch_s + 1)

@@ -27,7 +27,7 @@ def test_a_page_is_drawn(kind, fake_arm, more, tmp_path):
     (tmp_path / "inkd.toml").write_text(settings)
     leaning = [
         Stroke(np.column_stack([s[:, :4], 30 * np.sin(5 * s[:, 2]), np.full(len(s), 20)]))
-        for s in (stroke.samples for stroke in write_text("Hi, quick arm"))
+        for s in (stroke.samples for stroke in write_text("Hi, arm"))
     ]
     inkd.write(leaning, tmp_path / "page.csv", full=True)
     command = [INKD, "plot", "page.csv", "--config", "inkd.toml", "-o", "plan.csv"]

@@ -61,7 +61,7 @@ async def test_saxi_28_a_pause_lifts_the_pen_and_keeps_the_place():
     assert fake.position[:2] == pytest.approx((0, 0), abs=1e-6)
 
 
-async def test_a_finger_left_on_the_button_does_not_keep_the_pen_down():
+async def test_a_finger_left_on_the_button_does_not_keep_the_pen_down_and_lost_power_is_noticed():
     with FakeEbb() as fake:
         async with ebb(fake) as robot:
             await draw(robot, loops()[:20])
@@ -70,12 +70,16 @@ async def test_a_finger_left_on_the_button_does_not_keep_the_pen_down():
                 await robot.watch()
             assert await robot.halt(LIFT_MM)
             assert robot.progress.position == pytest.approx(fake.position, abs=0.05)
+            fake.has_power = False  # and the finger is no second press
+            with pytest.raises(RobotFault, match="lost their power"):
+                await robot.watch()
+            assert robot.progress.position is None
     assert fake.position[2] > 2.9
 
 
 @pytest.mark.parametrize(
     ("board", "why"),
-    [({"version": "2.5.3"}, "update it to 2.6.2"), ({"has_power": False}, "have no power")],
+    [({"version": "2.6.5"}, "update it to 2.7.0"), ({"has_power": False}, "have no power")],
 )
 async def test_a_board_that_cannot_plot_is_explained(board, why):
     with FakeEbb(**board) as fake, pytest.raises(RobotFault, match=why):
@@ -89,6 +93,14 @@ async def test_a_board_that_cannot_plot_is_explained(board, why):
 def test_what_the_board_cannot_do_is_refused(end, why):
     with pytest.raises(InkError, match=why):
         codec.check(through((0, 0, 0, 0), (1, *end)), EbbSettings())
+
+
+def test_a_count_too_long_for_the_board_is_garbled():
+    dialogue = codec.Dialogue()
+    dialogue.hear("EBBv13_and_above EB Firmware Version 2.8.1")
+    dialogue.say("QS")
+    with pytest.raises(RobotFault, match="garbled"):
+        dialogue.hear("9" * 400 + ",0")
 
 
 def test_tight_fast_curves_get_shorter_slices():

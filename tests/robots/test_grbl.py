@@ -3,7 +3,9 @@ import asyncio
 import numpy as np
 import pytest
 
+from inkd_drivers.robots.grbl.codec import Dialogue
 from inkd_drivers.robots.grbl.driver import Grbl
+from inkd_drivers.robots.grbl.machine import Machine
 from inkd_drivers.robots.grbl.settings import GrblSettings
 from inkd_drivers.robots.robot import RobotFault, T, X, Z
 from inkd_protocols.errors import InkError
@@ -39,8 +41,9 @@ async def test_it_draws_the_plan_whatever_other_programs_left(left_behind):
     assert {line for line in fake.commands if "$" in line} == {"$I", "$$"}
 
 
-async def test_fluidnc_needs_no_reset_on_opening_and_may_report_no_limits():
+async def test_fluidnc_needs_no_reset_on_opening_and_may_report_inches_and_no_limits():
     with FakeGrbl() as fake:
+        fake.reports_inches = True
         fake.resets_on_open, fake.settings, fake.options = False, {10: 1}, "PHS"
         fake.banner = "[MSG:INFO: FluidNC v3.7.8]\r\nGrbl 3.7 [FluidNC v3.7.8 (wifi) '$' for help]"
         async with grbl(fake) as robot:
@@ -99,6 +102,23 @@ async def test_a_servo_pen_is_raised_first_and_changes_at_the_strokes_ends():
     assert speeds == (30, 90, 30)
     assert np.array(places)[:, :2] == pytest.approx(plan[[0, 2, -1], X:Z], abs=0.001)
     assert not any("Z" in line for line in fake.commands)
+
+
+async def test_a_servo_pen_is_refused_in_laser_mode():
+    with FakeGrbl(settings={32: 1}) as fake, pytest.raises(RobotFault, match="laser mode"):
+        await Grbl(fake.port, GrblSettings(pen="servo", pen_up="M3 S30")).connect()
+    assert not fake.pen_changes
+
+
+def test_no_reply_gives_a_place_that_is_not_finite_or_stops_the_stream():
+    dialogue = Dialogue()
+    with pytest.raises(RobotFault, match="garbled"):
+        dialogue.hear(f"<Idle|MPos:{'9' * 400},0,0>")
+    for line in "[OPT:V,15,0]", "$130=0", f"$131={'9' * 400}", "<Idle|WPos:1.000,2.000,3.000>":
+        dialogue.hear(line)
+    assert dialogue.fits("G90")
+    assert not dialogue.reports  # until its work offset is known
+    assert Machine(dialogue.settings, 3).homed_at((5, 5, 5), 10) == (0, 0, 10)
 
 
 async def test_a_stop_holds_resets_and_lifts_and_keeps_the_confirmed_place():

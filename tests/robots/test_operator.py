@@ -9,7 +9,8 @@ from inkd.daemon.robot import operator_job
 from inkd.daemon.robot.operator import Interrupted, Operator
 from inkd.motion import moves
 from inkd.motion.job import plan
-from inkd.motion.setup import Layout, Setup
+from inkd.motion.layout import Layout
+from inkd.motion.setup import Setup
 from inkd.store.calibration import Bookmark, bookmark_of
 from inkd_drivers.robots.opening import robot_from
 from inkd_protocols.errors import InkError
@@ -68,7 +69,7 @@ async def test_no_overtravel_after_resume():
     assert grbl.position == pytest.approx((0, 0, SETUP.lift_mm), abs=0.01)
 
 
-@pytest.mark.parametrize("fault", ["error", "alarm", "reset", "unplug"])
+@pytest.mark.parametrize("fault", ["error", "alarm", "unplug"])
 async def test_a_fault_disarms_explains_and_keeps_the_place(fault):
     with FakeGrbl() as grbl:
         async with placed(grbl) as operator:

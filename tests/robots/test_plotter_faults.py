@@ -25,13 +25,11 @@ FAKES = {"grbl": FakeGrbl, "ebb": FakeEbb}
 FAULTS = [
     ("grbl", "error", "error:2", True, True),
     ("grbl", "garbled", "garbled reply", True, True),
-    ("grbl", "button", "Hold:., by its own button", True, True),
     ("grbl", "reset", "was reset; its position is lost", True, False),
     ("grbl", "alarm", "ALARM:1: a limit switch was hit", False, False),
     ("grbl", "unplug", "unplugged", False, False),
     ("ebb", "error", "!5 Err", True, True),
     ("ebb", "garbled", "garbled or lost", True, True),
-    ("ebb", "button", "pause button", True, True),
     ("ebb", "reset", "was reset|never came", True, False),
     ("ebb", "unplug", "unplugged", False, False),
     ("ebb", "missing", "never came", True, True),
@@ -97,19 +95,36 @@ async def test_sandypi_27_a_lost_ok_does_not_stall_the_stream_in_silence():
 
 
 @pytest.mark.parametrize("kind", FAKES)
-async def test_saxi_28_a_pause_lifts_and_the_resumed_job_draws_all_and_nothing_else(kind):
+async def test_saxi_28_a_pause_by_command_or_button_lifts_and_the_job_goes_on_whole(kind):
     job = job_for(kind)
     rows = job.sheets[0].trajectory
     with FAKES[kind](speed_up=10) as fake:
         async with armed(fake, job.setup) as operator:
             drawing = asyncio.create_task(operator_job.draw(operator, job, keep=False))
-            await eventually(lambda: true_path(fake, job.setup)[-1, 2] < TOUCH_MM)
-            await operator.pause()
-            assert not fake.is_moving
-            assert true_path(fake, job.setup)[-1, 2] > job.setup.lift_mm - 0.01
-            await operator.resume()
+            for is_by_button in False, True:
+                await eventually(lambda: true_path(fake, job.setup)[-1, 2] < TOUCH_MM)
+                if is_by_button:
+                    fake.press_button()
+                    await eventually(lambda: operator.state == "paused")
+                await operator.pause()  # which waits for the halt
+                assert not fake.is_moving
+                assert true_path(fake, job.setup)[-1, 2] > job.setup.lift_mm - 0.01
+                await operator.resume()
             await drawing
     path, flat = true_path(fake, job.setup), (1, 1, 0)
     inked = rows[rows[:, DOWN] > 0, X : Z + 1] * flat
     assert off_mm(inked, rows_through(*path * flat)) < 0.1
     assert off_mm(path[path[:, 2] < TOUCH_MM] * flat, rows * (1, *flat, 1, 1, 1)) < 0.1
+
+
+async def test_the_hold_button_moves_nothing_at_rest_and_later_faults_are_still_heard():
+    setup = Setup.of("grbl")
+    with FakeGrbl() as fake:
+        async with armed(fake, setup) as operator:
+            await operator.place((0.0, 0.0, 0.0))  # touching, as at the origin
+            fake.press_button()
+            await eventually(lambda: operator.state == "paused")
+            await operator.resume()
+            assert (operator.state, fake.moves) == ("armed", 0)
+            fake.unplug()
+            await eventually(lambda: "unplugged" in operator.reason)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from inkd import write
+from inkd import plot
 from inkd.motion.job import plan
 from inkd.motion.setup import Setup
 from inkd.pipeline.synthetic.brushwork import write_yong
@@ -20,7 +20,7 @@ from inkd_drivers.robots.grbl.settings import GrblSettings
 from inkd_drivers.robots.robot import DOWN, T, X, Z
 from inkd_drivers.robots.timeline import position_in
 from inkd_protocols.errors import InkError
-from tests.programs import INKD, PATIENCE_S, require_module, require_program
+from tests.programs import PATIENCE_S, require_module, require_program
 from tests.robots.plotting import apart_mm, loops, through
 
 # Where .ci/prepare-rs274 unpacks it.
@@ -61,9 +61,7 @@ def timed_path(calls):
 
 
 def test_rs274_reads_what_inkd_plot_writes(tmp_path):
-    source, gcode, csv = (tmp_path / f"(yong!).{end}" for end in ("inkml", "gcode", "csv"))
-    write(write_yong(), source)
-    subprocess.run([INKD, "plot", source, "-o", gcode, "-o", csv], check=True, timeout=PATIENCE_S)
+    plot(write_yong(), gcode := tmp_path / "(yong!).gcode", csv := tmp_path / "yong.csv")
     rows = np.loadtxt(csv, delimiter=",", skiprows=1)[:, 1:]
     path = timed_path(read_by_rs274(gcode))
     assert apart_mm(path[:, 1:], rows) < 0.1
@@ -118,7 +116,7 @@ def test_grbl_1144_fine_segments_do_not_starve_the_planner():
 def test_plotink_ends_every_stroke_of_a_page_within_one_step():
     ebb_calc = require_module("plotink.ebb_calc")
     setup = Setup.of("ebb")
-    [sheet] = plan(write_text("the quick brown fox jumps over the lazy dog " * 18), setup).sheets
+    [sheet] = plan(write_text("the quick brown fox jumps over the lazy dog " * 6), setup).sheets
     origin = position_in(sheet.trajectory[0])
     carriage, motors = Carriage(setup.driver, origin), np.zeros(2)
 

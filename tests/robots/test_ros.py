@@ -14,7 +14,7 @@ from inkd_drivers.robots.ros.settings import RosSettings
 from inkd_protocols.errors import InkError
 from tests.programs import require_module
 from tests.robots.arms import approach, armed, draw, off_mm, rows_through, setup_for, sheet_for
-from tests.robots.fakes.ros import FakeRos, spline_of
+from tests.robots.fakes.ros import NAMES, FakeRos, spline_of
 
 SETUP = setup_for("ros")
 
@@ -166,6 +166,13 @@ async def test_an_arm_whose_brush_points_up_is_not_moved_even_to_lift():
         finally:
             await robot.close()
     assert not fake.goals
+
+
+@pytest.mark.parametrize("angle", [[1.0], "1.0", None, 1e300])
+def test_a_joint_state_that_is_not_six_numbers_is_garbled(angle):
+    state = {"op": "publish", "msg": {"name": NAMES, "position": [angle] * 6}}
+    with pytest.raises(codec.Garbled):
+        codec.decoded(json.dumps(state), SETUP.driver)
 
 
 async def test_the_wrong_action_is_explained():

@@ -19,6 +19,10 @@ class RobotFault(InkError):
     """The message says what happened, and what to do."""
 
 
+class ButtonPressed(RobotFault):
+    """The machine's own pause button has stopped it. After a `halt` it can go on."""
+
+
 class Progress(NamedTuple):
     """As the controller last confirmed it, never as it was last sent."""
 
@@ -34,7 +38,10 @@ class Robot(Protocol):
     async def connect(self) -> None: ...
 
     async def watch(self) -> None:
-        """Runs from `connect` to `close`, moving or not. It ends only by raising RobotFault."""
+        """Runs from `connect` to `close`, moving or not. It ends only by raising RobotFault.
+
+        A fault stands until `halt`, and then it may be called again.
+        """
 
     def check(self, trajectory: Trajectory) -> None:
         """Raises InkError for what this machine cannot do, such as reach. Needs no connection."""

@@ -13,6 +13,12 @@ POLL_S = 0.1
 _LONGEST_LINE = 1024
 
 
+def lines_in(received: bytes) -> tuple[list[str], bytes]:
+    """The whole lines, and what is left to read. An overlong line loses its end."""
+    *lines, rest = (line[:_LONGEST_LINE] for line in re.split(rb"[\r\n]", received))
+    return [line.decode("ascii", "replace") for line in lines if line], rest
+
+
 class _Interrupted(RobotFault):
     """A stop took the link over. Nothing is wrong with the machine."""
 
@@ -105,12 +111,13 @@ class Link:
     def error(self, message: str) -> RobotFault:
         return RobotFault(f"{self._path}: {message}")
 
-    async def fail(self, message: str) -> RobotFault:
+    async def fail(self, message: str, kind: type[RobotFault] = RobotFault) -> RobotFault:
+        fault = kind(f"{self._path}: {message}")
         if not self._fault:
-            self._record(self.error(message))
+            self._record(fault)
             with suppress(RobotFault):
                 await self.interject(self._stop)
-        return self.error(message)
+        return fault
 
     async def write(self, data: bytes) -> None:
         self._require_health()
@@ -175,10 +182,10 @@ class Link:
                 data, _ = await port.receive()
             except RobotFault as fault:
                 return self._lose(port, fault)
-            *lines, rest = re.split(rb"[\r\n]", rest[-_LONGEST_LINE:] + data)
-            for line in filter(None, lines):
+            lines, rest = lines_in(rest + data)
+            for line in lines:
                 try:
-                    self._hear(line.decode("ascii", "replace"))
+                    self._hear(line)
                 except RobotFault as fault:
                     await self._note(fault)
             self._news.set()
@@ -193,4 +200,4 @@ class Link:
 
     async def _note(self, fault: RobotFault) -> None:
         if self._port and not self._is_recovering and not isinstance(fault, _Interrupted):
-            await self.fail(str(fault))
+            await self.fail(str(fault), type(fault))

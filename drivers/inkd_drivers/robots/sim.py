@@ -1,13 +1,13 @@
 """The built-in arm, which needs no hardware: its settings and its motion, with no clock."""
 
-import math
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
+from inkd_drivers.robots.ranges import ANYWHERE_MM, check_ranges
 from inkd_drivers.robots.robot import Position, T, Trajectory, X, Y, Z
-from inkd_protocols.errors import InkError
+from inkd_drivers.robots.timeline import position_in
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,7 @@ class SimSettings:
     home_mm: Position = (0.0, 0.0, 10.0)
 
     def __post_init__(self) -> None:
-        if not 0 < self.speed_up < math.inf:
-            raise InkError(f"speed_up must be above 0, not {self.speed_up}")
+        check_ranges(self, speed_up=(0.001, 1e6), home_mm=ANYWHERE_MM)
 
 
 class Playback:
@@ -34,8 +33,7 @@ class Playback:
             self.done_s = float(trajectory[0, T])
         self._queue.append(trajectory)
         self.queued_s += float(trajectory[-1, T] - trajectory[0, T])
-        x, y, z = trajectory[-1, X : Z + 1].tolist()
-        self.last_queued = x, y, z
+        self.last_queued = position_in(trajectory[-1])
 
     def advance(self, elapsed_s: float) -> None:
         self._played_s += elapsed_s

@@ -35,11 +35,11 @@ def moves_between(rows: Trajectory) -> Iterator[Move]:
 
 
 def plotter_rows(trajectory: Trajectory) -> Trajectory:
-    """Without rows that take no time. Refuses what no plotter can follow."""
+    """Without rows that take no time. Refuses what no machine of three axes can follow."""
     if not np.isfinite(trajectory).all():
         raise InkError("the trajectory holds a value that is not a number")
     if trajectory[:, TILT_X : TILT_Y + 1].any():
-        raise InkError("a plotter cannot tilt the brush; turn tilt off")
+        raise InkError("this robot cannot tilt the brush; turn tilt off")
     steps = np.diff(trajectory, axis=0)
     takes_time = steps[:, T] > 0
     if (np.abs(steps[~takes_time, T : Z + 1]) > 1e-6).any():

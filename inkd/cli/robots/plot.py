@@ -92,7 +92,7 @@ def plot(
     """
     from inkd.formats.document import Frame
     from inkd.motion.job import Job
-    from inkd.motion.setup import Layout
+    from inkd.motion.layout import Layout
     from inkd.pipeline import plotting
     from inkd.pipeline.plotting_preview import spoken
     from inkd_drivers.robots.opening import kind_of

@@ -9,7 +9,7 @@ import numpy as np
 from inkd.daemon.robot import operator_job
 from inkd.daemon.robot.follower import Follower
 from inkd.daemon.robot.jobs import job_of
-from inkd.daemon.robot.sim_paper import RecordingOperator
+from inkd.daemon.robot.recording import RecordingOperator
 from inkd.motion.free_room import FreeRoom
 from inkd.motion.layout import Layout
 from inkd_protocols.encoding import unpack_rows
@@ -34,7 +34,8 @@ class Additions:
             raise InkError("the robot already has a job")
         self._is_waiting, self._is_wiped = True, False
         try:
-            self._follower.add_job(request["name"], await self._in_its_turn(request, layout))
+            draw = await self._in_its_turn(request, layout)
+            self._follower.add_job(request["name"], draw, takes_sheet=False)
         finally:
             self._is_waiting = False
 
@@ -70,6 +71,8 @@ class Additions:
         async def draw() -> None:
             if needs_paper:
                 await operator.wait_for_paper()
+                self._follower.new_sheet()
+            self._follower.added.note(job.sheets[0].trajectory, setup)
             # With no bookmark, which would replace that of a plot that was broken off.
             await operator_job.draw(operator, job, keep=False)
 

@@ -22,7 +22,6 @@ class Waiting:
     stroke: str
     page: str
     packed: bytes = b""
-    heard_at: float = 0.0
     is_lifted: bool = False
     is_final: bool = False
     is_taken: bool = False  # its rows no longer change, unless the pen adds to them
@@ -61,7 +60,7 @@ class Backlog:
         if message["type"] == "ink":
             if message["start"] * POINT_BYTES != len(stroke.packed):
                 raise InkError("part of a stroke was lost on its way to the robot")
-            stroke.packed, stroke.heard_at = stroke.packed + message["points"], now_s
+            stroke.packed += message["points"]
         elif self.is_wet:
             stroke.packed += b"" if stroke.is_lifted else message["points"][len(stroke.packed) :]
             stroke.is_lifted = True

@@ -15,11 +15,9 @@ from inkd.motion.line import TILTS, XYZ
 from inkd.motion.live import LivePage, WetStroke
 from inkd.motion.mirror import MAX_LEAD_S, Mirror
 from inkd_drivers.robots.robot import DOWN, T, Trajectory
-from inkd_protocols.ink import InkError, Rows
+from inkd_protocols.ink import Rows
 
 TICK_S = 0.01
-# The brush has long been lifted by then. A pen that is down and silent has lost its input.
-STALLED_S = 2.0
 REST_S = 0.3
 # A real controller reports where it is only a few times a second, and so needs more in hand.
 SIM_LEAD_S = 0.05
@@ -120,8 +118,6 @@ class Mirroring:
             self._mirror.add(wet.last_rows(), time.monotonic())
             self._mirror.pen_up()
             self._ended[stroke], self._open = time.monotonic(), None
-        elif time.monotonic() > stroke.heard_at + STALLED_S and self._mirror.idle:
-            raise InkError(f"the input stalled: the pen was down, and silent for {STALLED_S:g} s")
 
     def _strike_off(self) -> None:
         now_s = time.monotonic()

@@ -6,10 +6,11 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from inkd.daemon.robot.backlog import Backlog
+from inkd.daemon.robot.backlog import Backlog, Waiting
 from inkd.daemon.robot.drawing import Mirroring, draw_final
 from inkd.daemon.robot.operator import Interrupted, Operator
 from inkd.daemon.robot.operator_job import go_to
+from inkd.motion.free_room import FreeRoom
 from inkd.motion.line import XYZ
 from inkd.motion.live import LivePage
 from inkd_protocols.errors import InkError
@@ -23,22 +24,24 @@ log = logging.getLogger(__name__)
 class Follower:
     """The only task that draws. The operator's `on_change` must call `note_state`."""
 
-    def __init__(self, operator: Operator) -> None:
+    def __init__(self, operator: Operator, on_job_end: Callable[[], None]) -> None:
         self.backlog: Backlog | None = None  # None unless it is armed to follow
         self.page: LivePage | None = None
         self.job: tuple[str, Callable[[], Awaitable[None]]] | None = None
         self.last_job: dict[str, Any] | None = None
         self.interruptions = 0
-        self._operator = operator
+        self.added = FreeRoom()  # what the pen must not be drawn over
+        self._operator, self._on_job_end = operator, on_job_end
         self._on_sheet: str | None = None
-        self._is_drawing_job = False
-        self._stirred = asyncio.Event()
+        self._is_drawing_job = self._job_takes_sheet = False
+        self._stirred, self._job_ended = asyncio.Event(), asyncio.Event()
 
     def note_state(self) -> None:
         if self._operator.state in ("paused", "disarmed"):
             self.interruptions += 1
         if self._operator.state == "disarmed":
-            self.backlog = self.page = self._on_sheet = None
+            self.backlog = self.page = None
+            self.new_sheet()
             if not self._is_drawing_job:
                 self._end_job(self._operator.reason)
         self._stirred.set()
@@ -48,11 +51,23 @@ class Follower:
             self.backlog.note(message, time.monotonic())
             self._stirred.set()
 
-    def add_job(self, name: str, draw: Callable[[], Awaitable[None]]) -> None:
+    def new_sheet(self) -> None:
+        self._on_sheet, self.added = None, FreeRoom()
+        if self.backlog:
+            self.backlog.new_sheet()
+
+    def add_job(
+        self, name: str, draw: Callable[[], Awaitable[None]], *, takes_sheet: bool = True
+    ) -> None:
         if self.job:
             raise InkError("the robot already has a job")
-        self.job, self.last_job = (name, draw), None
+        self.job, self.last_job, self._job_takes_sheet = (name, draw), None, takes_sheet
         self._stirred.set()
+
+    async def until_no_job(self) -> None:
+        while self.job:
+            self._job_ended.clear()
+            await self._job_ended.wait()
 
     async def run(self) -> None:
         operator = self._operator
@@ -77,10 +92,9 @@ class Follower:
             await self._draw_job(self.job[1])
         elif not (backlog and page and stroke and (backlog.is_wet or stroke.is_final)):
             return False
-        elif self._on_sheet not in (None, stroke.page):
+        elif self._on_sheet not in (None, stroke.page) or self._meets_added(page, stroke):
             await operator.wait_for_paper()
-            self._on_sheet = None
-            backlog.new_sheet()
+            self.new_sheet()
         elif backlog.is_wet and setup.well_mm and setup.is_off_paper(operator.last_row[XYZ]):
             # The mirror's hops know nothing of the well, in which a stop may have left the brush.
             await go_to(operator, setup.parked)
@@ -98,8 +112,13 @@ class Follower:
             backlog.remove(stroke.stroke)
         return True
 
+    def _meets_added(self, page: LivePage, stroke: Waiting) -> bool:
+        return self.added.is_taken(page.placement.of_points(stroke.rows[:, :2]))
+
     async def _draw_job(self, draw: Callable[[], Awaitable[None]]) -> None:
-        self._on_sheet, self._is_drawing_job = _A_JOB, True
+        self._is_drawing_job = True
+        if self._job_takes_sheet:
+            self._on_sheet = _A_JOB
         try:
             await draw()
         except Exception as error:
@@ -114,3 +133,5 @@ class Follower:
         if self.job:
             self.last_job = {"name": self.job[0], "error": error}
             self.job = None
+            self._job_ended.set()
+            self._on_job_end()

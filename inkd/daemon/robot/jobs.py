@@ -8,9 +8,10 @@ import numpy as np
 from inkd.daemon.robot import operator_job
 from inkd.daemon.robot.operator import Operator
 from inkd.motion.job import Job
+from inkd.motion.layout import Layout
 from inkd.motion.live import LivePage
 from inkd.motion.mirror import Mirror
-from inkd.motion.setup import Layout, Setup
+from inkd.motion.setup import Setup
 from inkd.motion.tables import from_table
 from inkd.pipeline.plotting import Page, Work, planned
 from inkd_protocols.encoding import unpack_rows

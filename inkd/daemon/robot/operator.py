@@ -3,12 +3,13 @@
     disarmed --arm--> needs_origin --home, place--> armed <--> drawing <--> waiting_for_paper
                                                       '--- paused ---'
 
-`stop` and any fault halt, lift and disarm, from every state.
+`stop` and any fault halt, lift and disarm, from every state. The machine's own button pauses.
 """
 
 import asyncio
 import contextlib
 import logging
+import math
 from collections.abc import Callable, Coroutine
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ import numpy as np
 
 from inkd.motion import safety
 from inkd.motion.setup import Setup
-from inkd_drivers.robots.robot import COLUMNS, Position, Robot, T, Trajectory, X, Z
+from inkd_drivers.robots.robot import COLUMNS, ButtonPressed, Position, Robot, T, Trajectory, X, Z
 from inkd_protocols.errors import InkError
 
 State = Literal["disarmed", "needs_origin", "armed", "drawing", "paused", "waiting_for_paper"]
@@ -50,6 +51,7 @@ class Operator:
         self.reason = ""  # why it last disarmed
         self.job: dict[str, Any] | None = None  # how far the running job is, for `status`
         self.sent_s = 0.0  # one clock runs through all that is sent, so no progress is stale
+        self.stops = 0  # and pauses, in any state
         self._on_change = on_change
         self._changed = asyncio.Event()
         self._last_sent: Trajectory | None = None
@@ -58,7 +60,6 @@ class Operator:
         self._halting: asyncio.Task[None] | None = None
         self._linking = asyncio.Lock()
         self._is_open = self._is_sound = self._has_sent = False
-        self._stops = 0
 
     @property
     def last_row(self) -> Trajectory:
@@ -82,7 +83,7 @@ class Operator:
 
     async def arm(self, setup: Setup | None = None) -> None:
         """Opens the link, and opens it anew after a fault. Nothing moves."""
-        stops = self._stops
+        stops = self.stops
         async with self._linking:
             await self._halted()
             if self.state != "disarmed":
@@ -99,7 +100,7 @@ class Operator:
                     raise
                 self._is_sound = True
                 self._watching = asyncio.create_task(self._watch())
-            if stops != self._stops:
+            if stops != self.stops:
                 raise Interrupted(self.reason)
             self._enter("armed" if self.robot.progress.position else "needs_origin", "")
 
@@ -210,21 +211,30 @@ class Operator:
         self._enter("armed" if self.robot.progress.position else "needs_origin", "")
 
     async def _watch(self) -> None:
-        try:
-            await self.robot.watch()
-        except Exception as error:
-            self._fail(error)
+        while self._is_sound:
+            try:
+                await self.robot.watch()
+            except Exception as error:
+                self._fail(error)
+            await self._halted()
 
     def _fail(self, error: BaseException) -> None:
+        if isinstance(error, ButtonPressed) and self._is_sound:
+            if self._halting and not self._halting.done():
+                return
+            if self.state not in ("disarmed", "needs_origin"):
+                state = self.state if self.state == "waiting_for_paper" else "paused"
+                self._interrupt(state, "", is_held=True)
+                return
         if not isinstance(error, InkError):
             log.error("The robot's driver failed", exc_info=error)
         if self._is_sound:  # the first fault is the cause, and the rest follow from it
             self._is_sound = False
             self._interrupt("disarmed", str(error) or repr(error))
 
-    def _interrupt(self, state: State, reason: str) -> None:
+    def _interrupt(self, state: State, reason: str, *, is_held: bool = False) -> None:
         """The state changes at once. The halt is a task of its own, which nothing cancels."""
-        self._stops += 1
+        self.stops += 1
         moving, self._moving = self._moving, None
         if moving:
             moving.cancel()
@@ -234,6 +244,8 @@ class Operator:
         self._last_sent, self._has_sent = None, False
         if self.state == "drawing" or is_down:
             self._halting = asyncio.create_task(self._halt(moving, lift_z_mm))
+        elif is_held:  # only a halt lets it go on, and this one need not lift
+            self._halting = asyncio.create_task(self._halt(moving, -math.inf))
         elif self.state == "disarmed" and reason in (_CLOSED, "stopped") and self.reason:
             return  # the cause still stands
         self._enter(state, reason)

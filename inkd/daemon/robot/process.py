@@ -12,12 +12,11 @@ from typing import Any
 
 import msgpack
 
-from inkd.daemon.children import Conversation, kill_child, start_child
+from inkd.daemon.children import Conversation, Supervisor, kill_child
 from inkd_drivers.robots.opening import kind_of, shown
 from inkd_protocols.ink import InkError
 from inkd_protocols.messages import Message
 
-FIRST_RESTART_S, LAST_RESTART_S = 0.5, 30.0
 # A child that has not stopped the robot by then is taken to hang.
 STOPPING_S = 10.0
 MAX_UNREAD_BYTES = 128 << 20
@@ -48,6 +47,7 @@ class RobotProcess:
         self._status = _unready("")
         self._child: Process | None = None
         self._arming = 0
+        self._depth_mm: float | None = None  # for the next child, if this one dies
         self._has_just_stopped = False
         self._numbers = itertools.count()
         self._waiting: dict[int, Answered] = {}
@@ -98,44 +98,40 @@ class RobotProcess:
             self._tell({**message, "arming": self._arming})
 
     async def run(self) -> None:
-        wait_s, was_drawing = FIRST_RESTART_S, False
+        # Not niced: a robot that is kept waiting stops in mid-stroke.
+        supervisor, was_drawing = Supervisor("robot", niceness=0), False
         while True:
-            await self._run_child(was_drawing)
+            async with supervisor.child() as talk:
+                await self._listen(talk, was_drawing)
             was_ready = self._status["state"] != "starting"
             was_drawing = self._status["state"] == "drawing" or (was_drawing and not was_ready)
             reason = "the robot's process ended unexpectedly"
             self._hear(_unready(reason + "; the brush may still be down" * was_drawing))
             for number in list(self._waiting):
                 self._waiting.pop(number)({"error": reason})
-            wait_s = FIRST_RESTART_S if was_ready else min(2 * wait_s, LAST_RESTART_S)
-            await asyncio.sleep(wait_s)
 
-    async def _run_child(self, lifts: bool) -> None:
-        # Not niced: a robot that is kept waiting stops in mid-stroke.
-        self._child = child = await start_child("inkd.daemon.robot.child", niceness=0)
-        assert child.stdin is not None
-        setup, talk = self.setup, Conversation(child)
+    async def _listen(self, talk: Conversation, lifts: bool) -> None:
+        self._child, setup = talk.child, self.setup
+        # Told once only, since a blind rise must not be made twice.
+        depth_mm, self._depth_mm = self._depth_mm, None
         start = {"spec": setup.spec, "follow": setup.follow, "table": setup.table}
-        self._tell(
-            {**start, "layout": setup.layout, "lifts": lifts, "restart": self._status["fault"]}
-        )
+        before = {"restart": self._status["fault"], "lifts": lifts, "depth_mm": depth_mm}
+        self._tell({**start, "layout": setup.layout, **before})
         try:
-            with contextlib.suppress(EOFError):
-                while True:
-                    answer = await talk.answer()
-                    if "status" in answer:
-                        self._arming = answer["arming"]
-                        self._hear(answer["status"])
-                    else:
-                        self._waiting.pop(answer["number"])(answer)
+            while True:
+                answer = await talk.answer()
+                if "status" in answer:
+                    self._arming, self._depth_mm = answer["arming"], answer["depth_mm"]
+                    self._hear(answer["status"])
+                else:
+                    self._waiting.pop(answer["number"])(answer)
         finally:
             # The end of its input is what tells it to stop and lift.
-            child.stdin.close()
+            assert talk.child.stdin is not None
+            talk.child.stdin.close()
             if self._status["state"] != "starting":
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(child.communicate(), STOPPING_S)
-            kill_child(child)
-            await child.wait()
+                    await asyncio.wait_for(talk.child.communicate(), STOPPING_S)
 
     def _tell(self, message: Message) -> None:
         if (child := self._child) and child.stdin and not child.stdin.is_closing():

@@ -12,7 +12,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from inkd.daemon.broker import Broker
-from inkd.daemon.mqtt_client import Connector, raise_lost_cancellation
+from inkd.daemon.mqtt_client import Connector, subscribe
 from inkd.daemon.robot.mqtt_commands import MAX_AGE_S
 from inkd.daemon.robot.process import RobotProcess
 from inkd.daemon.wall.checked import read_message
@@ -79,9 +79,7 @@ class RemoteInk:
         options = SubscribeOptions(
             retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
         )
-        for topic in ("feed/+/+", "stop"):
-            await client.subscribe(self._prefix + topic, options=options)
-        raise_lost_cancellation()
+        await subscribe(client, [self._prefix + topic for topic in ("feed/+/+", "stop")], options)
         log.info("Following %s on MQTT broker %s", self._station.name, self._station.broker)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._beat(client))

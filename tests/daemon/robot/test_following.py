@@ -1,6 +1,5 @@
 """The real daemon, with the built-in arm and with a fake GRBL."""
 
-import asyncio
 import os
 import signal
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from inkd.daemon.robot.drawing import STALLED_S
 from inkd.pipeline.synthetic.page import write_text
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError
@@ -20,7 +18,6 @@ from tests.following import (
     robot_settings,
     strokes_on,
     until_drawn,
-    until_stopped,
 )
 from tests.listening import final_page, line
 from tests.programs import eventually
@@ -75,38 +72,6 @@ async def test_it_draws_fresh_strokes_once_and_jobs_and_waits_for_paper(start_da
     assert "numba" not in Path(f"/proc/{daemon.process.pid}/maps").read_text()
 
 
-@pytest.mark.parametrize("follow", ["strokes", "wet"])
-async def test_a_pause_and_a_stalled_input_lift_the_brush(start_daemon, tmp_path, follow):
-    options = ("--robot", "sim", "--robot-follow", follow)
-    daemon = start_daemon(*AS_WRITTEN, *options, *robot_settings(tmp_path, "speed_up = 2"))
-    await robot_is(daemon, "disarmed")
-    rows = line(200, count=100)
-    rows[:, 0], rows[:, 4] = np.linspace(10, 110, 100), 10
-    async with connect(daemon.url) as client:
-        await client.command("robot", action="arm")
-        await client.write(rows)
-        await eventually(lambda: (paper_of(daemon)[0][:, 0] > 25).any())
-        await client.command("robot", action="pause")
-        marks, (paused_mm, _, height_mm) = paper_of(daemon)
-        assert height_mm > 2
-        await client.command("robot", action="resume")
-        await until_drawn(daemon, 200)
-    whole = paper_of(daemon)[0][:, 0]
-    assert whole.max() > 109 and np.diff(np.sort(whole)).max() < 0.5
-    assert (whole[len(marks) :] > paused_mm - 6).all()
-
-    if follow == "wet":
-        async with connect(daemon.url) as client:
-            await client.write(resting := line(190), up=False)
-            for _ in range(int((STALLED_S + 0.5) / 0.1)):  # a pen that rests is no fault
-                await asyncio.sleep(0.1)
-                await client.write(resting[-1], up=False)
-            await eventually(lambda: lines_on(daemon) == [190, 200] and paper_of(daemon)[1][2] > 2)
-            await robot_is(daemon, "drawing")
-            assert (await until_stopped(daemon, "the input stalled"))["fault"]
-        assert lines_on(daemon) == [190, 200]
-
-
 async def test_a_word_that_is_levelled_half_drawn_stays_in_one_piece(start_daemon, tmp_path):
     text = "we think that it is time to put this little light in the attic with the rest of them"
     ink = write_text(text, seed=1, sloppiness=2, page_width_mm=170)
@@ -139,22 +104,6 @@ async def test_a_word_that_is_levelled_half_drawn_stays_in_one_piece(start_daemo
     assert np.hypot(*off_mm[-10:].T).max() < 0.3  # the last line is as level as on the page
 
 
-async def test_a_mirror_that_starts_in_the_well_clears_its_rim(start_daemon, tmp_path):
-    well = 'paper = "a5"\nwell_mm = [260, 100, 5]'
-    with FakeGrbl() as grbl:
-        options = ("--robot", grbl.spec, "--robot-follow", "wet", *robot_settings(tmp_path, well))
-        daemon = start_daemon(*AS_WRITTEN, *options)
-        await robot_is(daemon, "disarmed")
-        async with connect(daemon.url) as client:
-            await client.command("robot", action="arm")
-            await client.command("robot", action="origin", position=[260, 100, 5])
-            await client.write(line(100))
-        await eventually(lambda: min(z for *_, z in list(grbl.path)) < -5)
-        await robot_is(daemon, "armed", backlog=0)
-    x, _, z = np.add(grbl.path, (260, 100, 5)).T
-    assert z[(x > 210) & (x < 259.5)].min() > 39.9
-
-
 async def test_a_killed_child_or_daemon_leaves_it_stopped_and_disarmed(start_daemon):
     long_line = line(190, count=400)
     long_line[:, 0] = np.linspace(10, 280, 400)
@@ -171,21 +120,17 @@ async def test_a_killed_child_or_daemon_leaves_it_stopped_and_disarmed(start_dae
 
     with FakeGrbl(speed_up=1) as grbl:
         daemon = start_daemon(*AS_WRITTEN, "--robot", grbl.spec)
-        await robot_is(daemon, "disarmed")
-        await draw_until_down(daemon)
+        assert "starts disarmed" in (await robot_is(daemon, "disarmed"))["reason"]
+        assert not grbl.commands
+        rest_mm = await draw_until_down(daemon)
         await robot_is(daemon, "drawing")
         os.kill(*children_of(daemon, "inkd.daemon.robot.child"), signal.SIGKILL)
         robot = await robot_is(daemon, "disarmed", fault=True, backlog=0)
-        assert "process ended" in robot["reason"] and "may still be down" in robot["reason"]
-        assert not grbl.is_moving
+        assert "process ended" in robot["reason"] and "has been lifted" in robot["reason"]
+        assert not grbl.is_moving and rest_mm - 0.01 <= grbl.position[2] < rest_mm + 3
 
         rest_mm, start_mm = await draw_until_down(daemon), grbl.position[0]
         daemon.process.kill()
         daemon.process.wait()
         await eventually(lambda: grbl.position[2] > rest_mm - 0.1 and not grbl.is_moving)
         assert grbl.position[0] < start_mm + 250
-
-        moves = grbl.moves
-        daemon = start_daemon(*AS_WRITTEN, "--robot", grbl.spec)
-        assert "starts disarmed" in (await robot_is(daemon, "disarmed", backlog=0))["reason"]
-        assert grbl.moves == moves

@@ -5,7 +5,10 @@ import time
 
 import pytest
 
+from inkd.daemon.robot.mqtt_commands import MqttCommands
+from inkd.daemon.robot.process import RobotProcess, RobotSetup
 from inkd_protocols.client import connect
+from inkd_protocols.commands import CommandError
 from inkd_protocols.encoding import encode, load_map
 from tests.following import lines_on, robot_is, robot_settings, until_drawn, until_stopped
 from tests.listening import line, next_of
@@ -95,16 +98,10 @@ async def test_a_far_robot_follows_until_anything_is_amiss(start_daemon, broker,
     assert lines_on(far) == []
 
 
-@pytest.mark.parametrize("options", [(), ("--exhibit", "--robot-remote")])
-async def test_arming_is_local_and_stopping_is_not(start_daemon, broker, options):
-    subscriber = await broker.subscribe()
-    daemon = start_daemon(
-        *STATION, "--robot", "sim", "--mqtt", broker.url, "--mqtt-commands", *options
-    )
-    await next_of(subscriber, "synced")
-    for action in "arm", "stop":
-        command = {"type": "robot", "action": action, "id": action}
-        broker.publish("inkd/desk/command", json.dumps(command).encode())
-    assert (await next_of(subscriber, "error", id="arm"))["code"] == "forbidden"
-    await next_of(subscriber, "ok", id="stop")
-    assert daemon.health()["robot"]["state"] in ("starting", "disarmed")
+@pytest.mark.parametrize("is_exhibit", [False, True])
+def test_arming_is_local_and_stopping_is_not(is_exhibit):
+    robot = RobotProcess(RobotSetup("sim", arms_from_afar=is_exhibit), (297, 210), print)
+    commands = MqttCommands(robot, None, is_exhibit)
+    with pytest.raises(CommandError, match="its own machine"):
+        commands.obey({"type": "robot", "action": "arm"})
+    commands.obey({"type": "robot", "action": "stop"})

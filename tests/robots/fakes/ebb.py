@@ -9,7 +9,7 @@ _QUEUED = ("SM", "S2", "EM")
 
 
 class FakeEbb(FakePlotter):
-    """x and y are right-handed, and z is the pen's height. It also has the fault `button`."""
+    """x and y are right-handed, and z is the pen's height."""
 
     kind = "ebb"
 
@@ -32,6 +32,9 @@ class FakeEbb(FakePlotter):
             self._received, self._queue = "", deque()
             self._zero, self._layer = list(self._motors), 0
             self._says_ok, self._was_pressed, self.holds_motors = True, False, False
+
+    def press_button(self):
+        self._was_pressed = True
 
     def receive(self, data):
         self._received += data.decode()
@@ -70,7 +73,6 @@ class FakeEbb(FakePlotter):
             return self.power_cycle()
         if fault == "error":
             return self.say("!5 Err: Need comma next, found: 'x'\r\nOK\r\n")
-        self._was_pressed |= fault == "button"
         self.say(self._obey(name, [int(number) for number in numbers]) or "")
         if name not in ("V", "QG") and self._says_ok:
             self.say({"garbled": "O\xcb\r\n", "missing": ""}.get(fault, "OK\r\n"))

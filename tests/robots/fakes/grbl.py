@@ -18,7 +18,7 @@ _BRAKING_S = 0.05
 
 
 class FakeGrbl(FakePlotter):
-    """Besides the usual faults it has `alarm` (a limit switch) and `button` (feed hold)."""
+    """Besides the usual faults it has `alarm`, a limit switch."""
 
     kind = "grbl"
 
@@ -28,7 +28,7 @@ class FakeGrbl(FakePlotter):
         super().__init__(speed_up)
         self.settings = SETTINGS | (settings or {})
         self.banner, self.options = BANNER, "V,15,128"
-        self.resets_on_open = True
+        self.resets_on_open, self.reports_inches = True, bool(self.settings[13])
         self.spindle = 0.0
         self.pen_changes = []  # (the spindle's speed, the position)
         self._starts_locked, self._startup = is_locked, startup
@@ -51,6 +51,10 @@ class FakeGrbl(FakePlotter):
             self._zero, self._is_locked = np.array(self.position), self._starts_locked
             self._clear()
             self._boots_at_s = time.monotonic() + boot_s
+
+    def press_button(self):
+        with self._lock:
+            self._hold()
 
     def receive(self, data):
         if self._boots_at_s:
@@ -141,7 +145,7 @@ class FakeGrbl(FakePlotter):
         self._line(f"<{'|'.join(fields)}>")
 
     def _numbers(self, mm):
-        return ",".join(f"{v / 25.4:.4f}" if self.settings.get(13) else f"{v:.3f}" for v in mm)
+        return ",".join(f"{v / 25.4:.4f}" if self.reports_inches else f"{v:.3f}" for v in mm)
 
     def _parse(self):
         while (end := re.search("[\r\n]", self._received)) and self._braking_s is None:
@@ -174,10 +178,8 @@ class FakeGrbl(FakePlotter):
                 self._line("o\xeb")
             case "missing":
                 self._gcode(line)
-            case fault:
+            case _:
                 self._line(self._system(line) if line.startswith("$") else self._gcode(line))
-                if fault == "button":
-                    self._hold()
 
     def _system(self, line):
         if self._blocks:

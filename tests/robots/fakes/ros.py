@@ -36,7 +36,7 @@ class FakeRos:
         self.joints = self.arm.joints(start, np.radians([180, -90, 90, -90, -90, 20]))[0]
         self.path = [self.position]
         self.goals, self.first_jumps_rad, self.requests = [], [], []
-        self.replaced = 0
+        self.replaced = self.cancels_to_drop = 0
         self._goal = self._struck = None
         self._subscribers, self._outbox = [], []
 
@@ -102,6 +102,8 @@ class FakeRos:
                     self._subscribers.append((socket, request.transport))
                 case "send_action_goal":
                     self._take(message)
+                case "cancel_action_goal" if self.cancels_to_drop:
+                    self.cancels_to_drop -= 1
                 case "cancel_action_goal" if self._goal and self._goal[0] == message["id"]:
                     self._end(CANCELED)
         self._subscribers = [pair for pair in self._subscribers if pair[0] is not socket]

@@ -21,7 +21,7 @@ class Link:
         self._reading: asyncio.Task[tuple[bytes, float]] | None = None
 
     async def open(self) -> None:
-        await self._port.open()
+        await self._port.open(asserts_lines=False)  # they are wired to its reset and boot pins
 
     async def close(self) -> None:
         if self._reading:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkd_drivers.robots.polyline import subdivided
-from inkd_drivers.robots.robot import TILT_X, TILT_Y, Trajectory, X, Z
+from inkd_drivers.robots.robot import Trajectory, X, Z
+from inkd_drivers.robots.timeline import plotter_rows
 from inkd_protocols.errors import InkError
 from inkd_protocols.ink import Rows
 
@@ -18,11 +19,7 @@ _STEP_MM = 1.0
 
 
 def check(trajectory: Trajectory) -> None:
-    if not np.isfinite(trajectory).all():
-        raise InkError("the move holds a value that is not a number")
-    if trajectory[:, [TILT_X, TILT_Y]].any():
-        raise InkError("a Dobot Magician cannot tilt its brush; turn tilt off")
-    _check_points(trajectory[:, X : Z + 1])
+    _check_points(plotter_rows(trajectory)[:, X : Z + 1])
     # A line between two points of a ring can cross its hole.
     _check_points(subdivided(trajectory, _STEP_MM)[:, X : Z + 1])
 

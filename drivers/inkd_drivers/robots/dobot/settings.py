@@ -1,9 +1,8 @@
 """What a user may set for a Dobot Magician."""
 
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from inkd_protocols.errors import InkError
+from inkd_drivers.robots.ranges import RATES, TIMEOUTS_S, check_ranges
 
 
 @dataclass(frozen=True)
@@ -15,6 +14,5 @@ class DobotSettings:
     timeout_s: float = 2.0
 
     def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            if not 0 < value < math.inf:
-                raise InkError(f"{name} must be above 0, not {value}")
+        check_ranges(self, acceleration_mm_s2=RATES, corner_speed_mm_s=RATES)
+        check_ranges(self, lift_speed_mm_s=RATES, timeout_s=TIMEOUTS_S)

@@ -20,9 +20,14 @@ _PEN_PIN = 4  # RP4 is B1, the pen servo's header
 _MOST_STEPS_PER_MS = 25
 _SLICES_MS = (20, 10, 5)  # the longest that stays within the tolerance is used
 _TOLERANCE_MM = 0.06
-_VERSION = re.compile(r"Firmware Version (\d+)\.(\d+)\.(\d+)")
-_PAIR = r"-?\d+,-?\d+"
-_REPLIES = {"QG": ["[0-9A-F]{2}"], "QS": [_PAIR, "OK"], "QC": [_PAIR, "OK"], "QL": [r"\d+", "OK"]}
+_VERSION = re.compile(r"Firmware Version (\d{1,3})\.(\d{1,3})\.(\d{1,3})")
+_PAIR = r"-?\d{1,10},-?\d{1,10}"  # of 32 bits
+_REPLIES = {
+    "QG": ["[0-9A-F]{2}"],
+    "QS": [_PAIR, "OK"],
+    "QC": [_PAIR, "OK"],
+    "QL": [r"\d{1,3}", "OK"],
+}
 
 Steps = tuple[int, int]
 

@@ -5,12 +5,12 @@ import asyncio
 from inkd_drivers.robots.ebb import codec
 from inkd_drivers.robots.ebb.codec import BUSY, BUTTON, QUEUE_FULL, STOP, Carriage, Dialogue
 from inkd_drivers.robots.ebb.settings import EbbSettings
-from inkd_drivers.robots.robot import Position, Progress, RobotFault, Trajectory
+from inkd_drivers.robots.robot import ButtonPressed, Position, Progress, RobotFault, Trajectory
 from inkd_drivers.robots.serial_link import Link
 from inkd_drivers.robots.timeline import Timeline, position_in
 
 _BAUD = 115200  # USB ignores it
-_OLDEST = (2, 6, 2)  # the first with QG
+_OLDEST = (2, 7, 0)  # before it, S2 does not switch the servo's power on
 _PACE_S = 0.003
 _LIFT_MS = 200
 _SAME_PLACE_MM = 0.05
@@ -27,7 +27,7 @@ class Ebb:
         self._link = Link(path, _BAUD, STOP, self._dialogue.hear, self._poll)
         self._carriage = Carriage(settings, (0.0, 0.0, 0.0))
         self._timeline = Timeline((0.0, 0.0, settings.highest_z_mm), axes=2)
-        self._is_placed = False
+        self._is_placed = self._is_button_down = False
 
     @property
     def progress(self) -> Progress:
@@ -42,7 +42,7 @@ class Ebb:
             version = await self._start_over(b"\r", "no EBB answers; check the port")
             if version < _OLDEST:
                 raise self._link.error(
-                    f"its firmware is {'.'.join(map(str, version))}; update it to 2.6.2 or later"
+                    f"its firmware is {'.'.join(map(str, version))}; update it to 2.7.0 or later"
                 )
             # Other programs turn OK off, or choose firmware 3's other style of reply.
             plain_replies = b"CU,1,1\r" + (b"CU,10,0\r" if version >= (3,) else b"")
@@ -102,8 +102,7 @@ class Ebb:
         """The height is the servo's own, whatever `position` says."""
         async with self._link.turn():
             await self._until_clear(BUSY)
-            await self._ask("QC")
-            if self._dialogue.numbers("QC")[1] < _LEAST_SUPPLY:
+            if not await self._has_power():
                 raise self._link.error("the motors have no power; plug in the power supply")
             self._is_placed = False
             await self._ask("EM,1,1")
@@ -146,6 +145,14 @@ class Ebb:
     async def _poll(self) -> None:
         async with self._link.turn():
             await self._status()
+            # The board runs on USB alone, and would go on counting steps that no motor takes.
+            if self._is_placed and not await self._has_power():
+                self._is_placed = False
+                raise await self._link.fail(f"the motors lost their power; {_FIND_ORIGIN}")
+
+    async def _has_power(self) -> bool:
+        await self._ask("QC")
+        return self._dialogue.numbers("QC")[1] >= _LEAST_SUPPLY
 
     async def _status(self, heeds_button: bool = True) -> int:
         await self._ask("QG", "QS", "QL")
@@ -158,8 +165,9 @@ class Ebb:
         if self._is_placed and (is_short or not self._confirm()):
             self._is_placed = False
             raise await self._link.fail(f"the motors are not where they were sent; {_FIND_ORIGIN}")
-        if heeds_button and status & BUTTON:
-            raise await self._link.fail("its pause button was pressed")
+        was_down, self._is_button_down = self._is_button_down, bool(status & BUTTON)
+        if heeds_button and self._is_button_down and not was_down:
+            raise await self._link.fail("its pause button was pressed", ButtonPressed)
         return status
 
     async def _until_clear(self, bits: int, heeds_button: bool = True) -> None:
@@ -172,6 +180,6 @@ class Ebb:
     async def _lift(self, z_mm: float) -> None:
         z_mm = min(z_mm, self._settings.highest_z_mm)
         await self._ask(self._carriage.height(z_mm, _LIFT_MS))
-        await self._until_clear(BUSY, heeds_button=False)  # a finger may still be on it
+        await self._until_clear(BUSY, heeds_button=False)  # no press may keep the pen down
         x, y, _ = self._timeline.position
         self._timeline.position = x, y, z_mm

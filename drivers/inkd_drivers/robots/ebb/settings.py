@@ -1,7 +1,9 @@
-import math
 from dataclasses import dataclass
 
+from inkd_drivers.robots.ranges import ANYWHERE_MM, TIMEOUTS_S, check_ranges
 from inkd_protocols.errors import InkError
+
+_PULSES = (1, 36_000)  # the board cuts a longer one to its slot of 3 ms
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,9 @@ class EbbSettings:
     timeout_s: float = 2.0
 
     def __post_init__(self) -> None:
-        if not -math.inf < self.lowest_z_mm < self.highest_z_mm < math.inf:
+        check_ranges(self, lowest_z_mm=ANYWHERE_MM, highest_z_mm=ANYWHERE_MM, timeout_s=TIMEOUTS_S)
+        check_ranges(self, lowest_pulse=_PULSES, highest_pulse=_PULSES, steps_per_mm=(1, 10_000))
+        if self.lowest_z_mm >= self.highest_z_mm:
             raise InkError("lowest_z_mm must be below highest_z_mm")
-        pulses = self.lowest_pulse, self.highest_pulse
-        if not 0 < min(pulses) < max(pulses) < 2**16:
-            raise InkError("lowest_pulse and highest_pulse must differ, and be from 1 to 65535")
-        for name, value in ("steps_per_mm", self.steps_per_mm), ("timeout_s", self.timeout_s):
-            if not 0 < value < math.inf:
-                raise InkError(f"{name} must be above 0, not {value}")
+        if self.lowest_pulse == self.highest_pulse:
+            raise InkError("lowest_pulse and highest_pulse must differ")

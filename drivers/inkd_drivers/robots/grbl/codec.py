@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from inkd_drivers.robots.robot import Position, RobotFault
+from inkd_drivers.robots.robot import ButtonPressed, Position, RobotFault
 
 REPORT, HOLD, RESET = b"?", b"!", b"\x18"
 HOME = "$H"
@@ -14,15 +14,16 @@ LOCKED = (
     "switch it off and on again"
 )
 
-_NUMBER = r"-?\d+(?:\.\d+)?"
+_NUMBER = r"-?\d{1,6}(?:\.\d{1,9})?"  # a longer one is garbled, and could overflow
 _TRIPLE = rf"({_NUMBER}),({_NUMBER})(?:,({_NUMBER}))?"  # FluidNC may have two axes, or six
-_STATUS = re.compile(rf"<([A-Z][a-z]+(?::\d)?)\|([MW])Pos:{_TRIPLE}([,|][^<>]*)?>")
-_WORK_OFFSET = re.compile(rf"\|WCO:{_TRIPLE}")
-_SETTING = re.compile(rf"\$(\d+)=({_NUMBER})")
-_RECEIVE_BYTES = re.compile(r"\[OPT:[^,]*,\d+,(\d+).*")
+_STATUS = re.compile(rf"<([A-Z][a-z]{{1,9}}(?::\d)?)\|([MW])Pos:{_TRIPLE}([,|][^<>]*)?>")
+_WORK_OFFSET = re.compile(rf"\|WCO:{_TRIPLE}[,|>]")
+_SETTING = re.compile(rf"\$(\d{{1,4}})=({_NUMBER})")
+_RECEIVE_BYTES = re.compile(r"\[OPT:[^,]*,\d+,(\d{1,6}).*")
 _BANNER = re.compile(r"Grbl\w* \d")
 _REMARK = re.compile(r"\[.*\]|\$.*=.*|>.*:ok")
 _REPORTS_INCHES = 13
+_INCH_DECIMALS = 4  # FluidNC has no $13, and shows its unit only so
 _PROMPTLY_S = 0.5  # short, since a wet brush may be resting on the paper
 
 _ERRORS = {
@@ -36,6 +37,7 @@ _ALARMS = {
     "2": "a move would have left its travel",
     "3": "it was reset while moving",
     **dict.fromkeys("6789", "homing failed"),
+    "14": "it has not been homed",  # FluidNC's
 }
 _FIND_ORIGIN = "its position is lost: home it, or touch the origin again"
 
@@ -51,12 +53,14 @@ class Dialogue:
         self.is_reset_awaited = False
         self.is_blocked = False  # after an alarm it may answer nothing but a reset
         self._capacity = 127
-        self._reported = self._work_offset = (0.0, 0.0, 0.0)
+        self._reported, self._decimals = (0.0, 0.0, 0.0), 0
+        self._work_offset: Position | None = None
 
     @property
     def position(self) -> Position:
         """In machine coordinates and millimetres, whatever the reports are in."""
-        scale = 25.4 if self.settings.get(_REPORTS_INCHES) else 1.0
+        is_inches = self.settings.get(_REPORTS_INCHES, self._decimals == _INCH_DECIMALS)
+        scale = 25.4 if is_inches else 1.0
         x, y, z = self._reported
         return x * scale, y * scale, z * scale
 
@@ -72,7 +76,9 @@ class Dialogue:
         return _PROMPTLY_S if line.startswith("G") else timeout_s
 
     def fits(self, line: str) -> bool:
-        return sum(len(each) + 1 for each in (*self.unanswered, line)) <= self._capacity
+        """A line alone always does, since the controller reads it as it comes."""
+        waiting_bytes = sum(len(each) + 1 for each in (*self.unanswered, line))
+        return not self.unanswered or waiting_bytes <= self._capacity
 
     def say(self, line: str) -> bytes:
         self.unanswered.append(line)
@@ -89,11 +95,11 @@ class Dialogue:
             self.settings[int(setting[1])] = float(setting[2])
         elif options := _RECEIVE_BYTES.fullmatch(line):
             self._capacity = min(self._capacity, int(options[1]) - 1)
-        elif error := re.fullmatch(r"error:([\w ]+)", line, re.ASCII):
+        elif error := re.fullmatch(r"error:([\w ]{1,80})", line, re.ASCII):
             refused = self.unanswered.popleft() if self.unanswered else "a line"
             why = _ERRORS.get(error[1], "check the cable, and the pen commands")
             raise RobotFault(f"the controller answered {refused} with {line}: {why}")
-        elif alarm := re.fullmatch(r"ALARM:(\d+)", line):
+        elif alarm := re.fullmatch(r"ALARM:(\d{1,3})", line):
             self.is_position_kept, self.is_blocked = False, True
             raise RobotFault(f"{line}: {_ALARMS.get(alarm[1], 'it stopped')}; {_FIND_ORIGIN}")
         elif _BANNER.match(line):
@@ -110,13 +116,15 @@ class Dialogue:
             raise RobotFault(f"the controller was reset; {_FIND_ORIGIN}")
 
     def _hear_status(self, status: re.Match[str]) -> None:
-        before, self.state = self.state, status[1]
         # The offset comes with the first report after a reset or a change, and seldom otherwise.
         if offset := _WORK_OFFSET.search(status[0]):
             self._work_offset = _triple(*offset.groups())
+        if (origin := self._work_offset if status[2] == "W" else (0.0, 0.0, 0.0)) is None:
+            return
+        before, self.state = self.state, status[1]
         x, y, z = _triple(*status.group(3, 4, 5))
-        dx, dy, dz = self._work_offset if status[2] == "W" else (0.0, 0.0, 0.0)
-        self._reported = x + dx, y + dy, z + dz
+        self._reported = x + origin[0], y + origin[1], z + origin[2]
+        self._decimals = len(status[3].partition(".")[2])
         self.reports += 1
         self.idle_reports = self.idle_reports + 1 if self.state in ("Idle", "Alarm") else 0
         self.is_blocked &= self.state == "Alarm"
@@ -124,6 +132,8 @@ class Dialogue:
             self.is_position_kept = False
             if before not in (None, "Alarm"):
                 raise RobotFault(LOCKED)
+        elif self.state.startswith("Hold"):
+            raise ButtonPressed("its hold button was pressed")
         elif self.state not in ("Idle", "Run", "Home"):
             raise RobotFault(f"the controller went into {self.state}, by its own button or door")
 

@@ -49,7 +49,7 @@ class Grbl:
             await self._reset()
             await self._ask("$I")
             await self._ask("$$")
-            if why := self._machine.why_too_slow(self._settings):
+            if why := self._machine.why_unfit(self._settings):
                 raise self._link.error(why)
             if self._dialogue.state == "Idle":
                 await self._prepare()
@@ -249,8 +249,8 @@ class Grbl:
         if self._settings.pen == "servo" or (self._was_placed and z >= lift_z_mm):
             await self._stream([], lift)
         elif self._is_placed:
-            lift = lift._replace(end=(x, y, min(lift_z_mm, self._machine.top(self._offset))))
-            await self._stream(self._writer.lift(lift.end[2]), lift)
+            z = max(z, min(lift_z_mm, self._machine.top(self._offset)))
+            await self._stream(self._writer.lift(z), lift._replace(end=(x, y, z)))
         elif self._was_placed:
             await self._stream(self._writer.lift_by(lift_z_mm - z), lift)
         else:

@@ -9,15 +9,10 @@ from inkd_drivers.robots.grbl.settings import GrblSettings
 from inkd_drivers.robots.robot import Position, T, Trajectory, X
 from inkd_protocols.errors import InkError
 
-# The last four are for x, and the next two numbers for y and z.
-_HOMES_DOWNWARD, _PULL_OFF, _STEPS_PER_MM, _RATE, _ACCELERATION, _TRAVEL = (
-    23,
-    27,
-    100,
-    110,
-    120,
-    130,
-)
+_HOMES_DOWNWARD, _PULL_OFF, _LASER_MODE = 23, 27, 32
+# These are for x, and the next two numbers for y and z.
+_STEPS_PER_MM, _RATE, _ACCELERATION, _TRAVEL = 100, 110, 120, 130
+_COARSEST_MM, _LONGEST_BRAKING_S = 1.0, 30.0
 _SLACK_MM, _SLACK_RATIO = 0.01, 1.001
 # The controller's setting, ours, and how many of its units make one of ours.
 _LIMITS = (_RATE, "speed_mm_s", 60), (_ACCELERATION, "acceleration_mm_s2", 1)
@@ -31,22 +26,24 @@ class Machine:
     @property
     def resolution_mm(self) -> float:
         """How far from a line a true report can be."""
-        return max(0.05, 3 / min(self._of(_STEPS_PER_MM, axis) for axis in self._axes))
+        steps_per_mm = min(self._of(_STEPS_PER_MM, axis) for axis in self._axes)
+        return min(max(0.05, 3 / steps_per_mm), _COARSEST_MM)
 
     @property
     def braking_s(self) -> float:
-        return max(
+        times_s = (
             self._settings.get(_RATE + axis, 0.0) / 60 / self._of(_ACCELERATION, axis)
             for axis in self._axes
         )
+        return min(max(0.0, *times_s), _LONGEST_BRAKING_S)
 
     def homed_at(self, position: Position, z_mm: float) -> Position:
         """The handle's own position: x and y count from the low end of their travel."""
         own = [0.0, 0.0, z_mm]
         for axis in self._axes:
-            if _TRAVEL + axis not in self._settings:
-                continue
             length_mm = self._of(_TRAVEL, axis) - self._settings.get(_PULL_OFF, 0.0)
+            if not 0 < length_mm < math.inf:
+                continue
             is_low = int(self._settings.get(_HOMES_DOWNWARD, 0)) >> axis & 1
             low = position[axis] - (0.0 if is_low else length_mm)
             self._homed_range[axis] = low, low + length_mm
@@ -61,7 +58,15 @@ class Machine:
         """The highest z that is known to be within travel."""
         return self._homed_range.get(2, (0.0, math.inf))[1] - offset[2]
 
-    def why_too_slow(self, wanted: GrblSettings) -> str | None:
+    def why_unfit(self, wanted: GrblSettings) -> str | None:
+        if wanted.pen == "servo" and self._settings.get(_LASER_MODE):
+            return (
+                "it is in laser mode, so lowering the pen would fire a laser, or fail to move a "
+                "servo; disconnect any laser, and send it $32=0 from a serial terminal"
+            )
+        return self._why_too_slow(wanted)
+
+    def _why_too_slow(self, wanted: GrblSettings) -> str | None:
         """With both cures, to be typed as they stand. A low acceleration alone only costs time."""
         to_write: dict[int, int] = {}
         to_set: dict[str, float] = {}

@@ -1,8 +1,8 @@
-import math
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+from inkd_drivers.robots.ranges import ANYWHERE_MM, RATES, TIMEOUTS_S, check_ranges
 from inkd_protocols.errors import InkError
 
 # Spindle and coolant words only: they wait for motion, move no axis and hold no real-time byte.
@@ -32,13 +32,8 @@ class GrblSettings:
                 raise InkError(
                     f"{name} must be a command such as 'M3 S90' or 'M5', not {command!r}"
                 )
-        if not 0 <= self.pen_wait_s <= 5:
-            raise InkError(f"pen_wait_s must be from 0 to 5, not {self.pen_wait_s}")
-        if not math.isfinite(self.home_z_mm):
-            raise InkError(f"home_z_mm must be a number, not {self.home_z_mm}")
-        for name in "lift_speed_mm_s", "baud", "timeout_s":
-            if not 0 < (value := getattr(self, name)) < math.inf:
-                raise InkError(f"{name} must be above 0, not {value}")
+        check_ranges(self, pen_wait_s=(0, 5), lift_speed_mm_s=RATES, home_z_mm=ANYWHERE_MM)
+        check_ranges(self, baud=(300, 4_000_000), timeout_s=TIMEOUTS_S)
 
     @property
     def axes(self) -> int:

@@ -95,10 +95,10 @@ def _measured(names: list[str], angles: list[float], settings: RosSettings) -> M
     # Joints come in any order, and a gripper may share the topic.
     if not set(wanted := _names(settings)) <= set(names):
         return None
-    ours = np.array([angles[names.index(name)] for name in wanted], float)
-    if not (np.abs(ours) < 1e6).all():
+    ours = [angles[names.index(name)] for name in wanted]
+    if not all(abs(angle) < 1e6 for angle in ours):
         raise Garbled
-    return Measured(ours)
+    return Measured(np.array(ours, float))
 
 
 def _trouble_in(result: dict[str, Any]) -> str | None:

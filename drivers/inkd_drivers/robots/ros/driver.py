@@ -20,6 +20,7 @@ _TICK_S, _CLOCK_TICK_S = 0.005, 0.05
 _STILL_RAD = 2e-4  # about 0.1 mm at the tip, which leaves room for noise
 _STILL_STATES = 2
 _BY_HAND_MM = 3.0
+_CANCEL_AGAIN_S = 0.1
 
 
 @dataclass
@@ -133,9 +134,11 @@ class Ros:
         """True once the arm is known to stand still, with no goal that could move it."""
         if running := self._running:
             running.is_cancelled = True
-            if not running.has_ended:
-                await self._say(codec.cancelling(running.id, self._settings))
-                await self._soon(lambda: running.has_ended)
+            # rosbridge drops a cancel that overtakes its goal's own thread, and says nothing.
+            for _ in range(math.ceil(self._settings.timeout_s / _CANCEL_AGAIN_S)):
+                if not running.has_ended:
+                    await self._say(codec.cancelling(running.id, self._settings))
+                    await self._soon(lambda: running.has_ended, _CANCEL_AGAIN_S)
         self._still_states = 0
         if not await self._soon(self._is_still):
             return False
@@ -149,9 +152,8 @@ class Ros:
             return True
         goal = goals.lift_from(self._joints, lift_z_mm, self._done_s, self._settings)
         await self._start(goal)
-        lift = self._running
-        await self._soon(lambda: self._running is not lift, float(goal.times_s[-1]))
-        if self._running is not lift:
+        lift, within_s = self._running, self._settings.timeout_s + float(goal.times_s[-1])
+        if await self._soon(lambda: self._running is not lift, within_s):
             return True
         # Else it would run when the pendant next lets it, with nobody expecting that.
         self._fail("the arm did not lift; look at the pendant")
@@ -179,11 +181,11 @@ class Ros:
             await asyncio.sleep(_TICK_S)
             self._raise_any_fault()
 
-    async def _soon(self, condition: Callable[[], bool], longer_s: float = 0.0) -> bool:
+    async def _soon(self, condition: Callable[[], bool], within_s: float | None = None) -> bool:
         """Waits through faults, but not through the end of the link, and not for long."""
-        deadline_s = self._clock_s + self._settings.timeout_s + longer_s
+        deadline_s = self._clock_s + (within_s or self._settings.timeout_s)
         while not condition():
-            if self._clock_s > deadline_s or not self._link or any(t.done() for t in self._tasks):
+            if self._clock_s >= deadline_s or not self._link or any(t.done() for t in self._tasks):
                 return False
             await asyncio.sleep(_TICK_S)
         return True

@@ -1,8 +1,8 @@
 """What a user may set for a Universal Robots arm."""
 
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
+from inkd_drivers.robots.ranges import RATES, TIMEOUTS_S, check_ranges
 from inkd_drivers.robots.ros.kinematics import MODELS, Arm
 from inkd_protocols.errors import InkError
 
@@ -21,9 +21,8 @@ class RosSettings:
     timeout_s: float = 2.0
 
     def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            if isinstance(value, int | float) and not 0 < value < math.inf:
-                raise InkError(f"{name} must be above 0, not {value}")
+        check_ranges(self, joint_speed_deg_s=RATES, joint_acceleration_deg_s2=RATES)
+        check_ranges(self, tool_length_mm=(1, 2000), lift_speed_mm_s=RATES, timeout_s=TIMEOUTS_S)
 
     @property
     def arm(self) -> Arm:

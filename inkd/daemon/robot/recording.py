@@ -1,5 +1,6 @@
-"""What the built-in arm has drawn, for the viewer; and where any robot has."""
+"""Where any robot has drawn, and how deep; and the built-in arm's marks, for the viewer."""
 
+import math
 import secrets
 from collections import deque
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from inkd.daemon.robot.operator import Operator
 from inkd.motion.free_room import FreeRoom
+from inkd.motion.limits import TOLERANCE_MM
 from inkd.motion.marks import trace_of
-from inkd_drivers.robots.robot import T, Trajectory
+from inkd_drivers.robots.robot import T, Trajectory, Z
 
 MAX_MARKS, MARKS_AT_ONCE = 500_000, 20_000
 
@@ -21,6 +23,8 @@ class RecordingOperator(Operator):
         super().__init__(*arguments)
         self._ahead: deque[tuple[float, list[float]]] = deque()
         self.room = FreeRoom()
+        # The deepest sent, unless it may be above its lift, where a blind rise could hit a stop.
+        self.depth_mm: float | None = None
         self.new_sheet()
 
     def new_sheet(self) -> None:
@@ -29,6 +33,7 @@ class RecordingOperator(Operator):
 
     async def send(self, trajectory: Trajectory, *, ends_at_rest: bool = True) -> None:
         self.room.note(trajectory, self.setup)
+        self._note_depth(trajectory)
         if self.setup.kind == "sim" and len(self._marks) < MAX_MARKS:
             self._confirm()
             shift_s = self.sent_s - trajectory[0, T]
@@ -57,6 +62,17 @@ class RecordingOperator(Operator):
             "marks": marks,
             "arm": [x, paper_mm[1] - y, z],
         }
+
+    def _note_depth(self, trajectory: Trajectory) -> None:
+        setup, position, before_mm = self.setup, self.robot.progress.position, self.depth_mm
+        heights_mm = trajectory[:, Z] - setup.workspace.paper_z_mm(trajectory)
+        is_low = position and position[2] <= setup.lift_z_mm(position) + TOLERANCE_MM
+        if is_low and heights_mm.max() <= setup.lift_mm + TOLERANCE_MM:
+            self.depth_mm = max(math.ceil(-10 * heights_mm.min()) / 10, before_mm or 0.0)
+        else:
+            self.depth_mm = None
+        if self.state == "drawing" and self.depth_mm != before_mm:
+            self._on_change()
 
     def _confirm(self) -> None:
         done_s = self.robot.progress.done_s
