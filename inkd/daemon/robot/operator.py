@@ -81,14 +81,14 @@ class Operator:
             "job": self.job,
         }
 
-    async def arm(self, setup: Setup | None = None) -> None:
+    async def arm(self) -> None:
         """Opens the link, and opens it anew after a fault. Nothing moves."""
         stops = self.stops
         async with self._linking:
             await self._halted()
             if self.state != "disarmed":
                 return
-            self.setup, self._last_sent = setup or self.setup, None
+            self._last_sent = None
             if not self._is_sound:
                 await self._unlink()
                 self._is_open = True
