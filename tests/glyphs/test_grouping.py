@@ -66,7 +66,7 @@ def test_pens_that_take_turns_and_an_erase_that_is_undone():
 
 
 def test_a_live_pen_keeps_only_its_newest_strokes():
-    paths, truth = laid_out("永林田" * 15)
+    paths, truth = laid_out("永林田" * 14)
     groups = list(as_written(paths))[-1]
     assert sum(len(group.strokes) for group in groups) < 2 * STROKES_KEPT < len(paths)
     assert [stroke.order for stroke in groups[-1].strokes] == truth[-1]

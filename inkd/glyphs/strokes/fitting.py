@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg, ndimage
 
 from inkd.glyphs.form import Coverage
-from inkd.glyphs.strokes.paths import along, between, spaced, unit
+from inkd.glyphs.strokes.paths import along, spaced, unit
 from inkd.glyphs.strokes.pieces import Indices
 from inkd_protocols.ink import Rows
 
@@ -50,11 +50,22 @@ def _outline(coverage: Coverage) -> Rows:
     return np.concatenate(points)
 
 
+def _nearest_rims(points: Rows, discs: Rows) -> tuple[Indices, Rows]:
+    """For each point, the disc that it is least far outside, and how far."""
+    middle = discs[:, :2].mean(axis=0)  # about which single precision is enough
+    these, those = points - middle, discs[:, :2] - middle
+    left = np.column_stack([-2 * these, (these**2).sum(axis=1), np.ones(len(these))])
+    right = np.column_stack([those, np.ones(len(those)), (those**2).sum(axis=1)])
+    beyond = left.astype(np.float32) @ right.T.astype(np.float32)  # each distance, squared
+    np.sqrt(np.abs(beyond, out=beyond), out=beyond)
+    beyond -= discs[:, 2].astype(np.float32)
+    nearest = beyond.argmin(axis=1)
+    return nearest, beyond[np.arange(len(points)), nearest]
+
+
 def _moved(discs: Rows, strokes: Indices, outline: Rows) -> Rows:
     """One step of Gauss and Newton. With x, y and radius interleaved, the system is banded."""
-    beyond = between(outline.astype(np.float32), discs.astype(np.float32))
-    beyond -= discs[:, 2].astype(np.float32)
-    nearest, misses = beyond.argmin(axis=1), beyond.min(axis=1)
+    nearest, misses = _nearest_rims(outline, discs)
     weights = 1 / (1 + (misses.clip(0) / _OUTLIER_PX) ** 2)
     normals = unit(outline - discs[nearest, :2])
     slopes = np.column_stack([normals, np.ones(len(outline))])

@@ -23,7 +23,9 @@ def evenly(path: Rows, count: int) -> Rows:
 
 
 def spaced(path: Rows, step: float) -> Rows:
-    return evenly(path, max(round(along(path)[-1] / step), 2) + 1)
+    distances = along(path)
+    steps = max(round(distances[-1] / step), 2)
+    return at(path, distances, np.arange(steps + 1) * (distances[-1] / steps))
 
 
 def unit(vectors: Rows) -> Rows:
