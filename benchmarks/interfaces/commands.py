@@ -14,9 +14,9 @@ class Feature(NamedTuple):
     after: tuple[str, ...] = ()  # commands that fill its state folder
 
 
-PAGE, PHOTO, SHEET = "4 sentences", "1 megapixel", "12 characters"
+LINE, PAGE, PHOTO, SHEET = "1 sentence", "4 sentences", "1 megapixel", "12 characters"
 LIBRARY = ("inkd library add masters",)
-SKELETONS = (*LIBRARY, "inkd search hand/*0.png --method skeleton")
+SKELETONS = (*LIBRARY, "inkd search ../1/photo.jpg --method skeleton")
 HAND = ("inkd enroll Liu hand/*", "inkd enroll Ada signatures/*")
 
 # fmt: off
@@ -46,10 +46,10 @@ FEATURES = [
     Feature("style", PHOTO, "inkd style photo.jpg", "style_of('photo.jpg')"),
     Feature("style --page", SHEET, "inkd style sheet.png --page",
             "style_of('sheet.png', page=True)"),
-    Feature("library add", "200 images", *LIBRARY, "add_to_library('masters')"),
-    Feature("search", "among 200", "inkd search ../1/photo.jpg",
+    Feature("library add", "100 images", *LIBRARY, "add_to_library('masters')"),
+    Feature("search", "among 100", "inkd search ../1/photo.jpg",
             "find('../1/photo.jpg')", SKELETONS),
-    Feature("search by skeleton", "among 200", "inkd search ../1/photo.jpg --method skeleton",
+    Feature("search by skeleton", "among 100", "inkd search ../1/photo.jpg --method skeleton",
             "find('../1/photo.jpg', method='skeleton')", SKELETONS),
     Feature("enroll", "30 images", HAND[0], "enroll('Liu', *glob('hand/*'))"),
     Feature("identify", SHEET, "inkd identify sheet.png --page",
@@ -64,10 +64,10 @@ FEATURES = [
             "restyle('sheet.png', style='caoquan', page=True).save('o.png')"),
     Feature("vary a picture", PHOTO, "inkd vary photo.jpg -o o/",
             "vary('photo.jpg')[0].save('o.png')"),
-    Feature("vary ink", PAGE, "inkd vary page.csv -o o/", "write(vary('page.csv')[0], 'o.csv')"),
+    Feature("vary ink", LINE, "inkd vary line.csv -o o/", "write(vary('line.csv')[0], 'o.csv')"),
     Feature("compose Chinese", "10 characters", "inkd compose @chinese.txt -o o.png",
             "compose(Path('chinese.txt').read_text(), 'o.png')"),
-    Feature("compose Latin", PAGE, "inkd compose @latin.txt -o o.csv",
+    Feature("compose Latin", LINE, "inkd compose @latin.txt -o o.csv",
             "compose(Path('latin.txt').read_text(), 'o.csv')"),
 ]
 # fmt: on

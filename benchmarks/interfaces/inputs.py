@@ -21,7 +21,8 @@ def make_inputs(shared: Path, folder: Path, times: int) -> None:
 
     sentences = _records(ink / f"imadoc/{WRITER}.jsonl.gz")[: 4 * times]
     _write_ink(folder / "page.csv", sentences)
-    (folder / "latin.txt").write_text(" ".join(record["label"] for record in sentences)[:5000])
+    _write_ink(folder / "line.csv", sentences[:times])
+    (folder / "latin.txt").write_text(" ".join(record["label"] for record in sentences[:times]))
     kanji = _records(ink / "tegaki/japanese-learner1.jsonl.gz")[:3]
     for number, record in enumerate(kanji):
         _write_ink(folder / f"kanji{number}.csv", [record], unit_mm=0.03)
@@ -48,7 +49,7 @@ def make_inputs(shared: Path, folder: Path, times: int) -> None:
     with (folder / "masters/labels.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["file", "character", "calligrapher"])
-        for number in np.random.default_rng(0).permutation(len(labels))[: 200 * times]:
+        for number in np.random.default_rng(0).permutation(len(labels))[: 100 * times]:
             Image.fromarray(images[number]).save(folder / f"masters/{number}.png")
             row = labels[number]
             table.writerow([f"{number}.png", row["character"], row["calligrapher"]])
