@@ -1,9 +1,8 @@
 """One `inkd run`, with a tablet on each route: named by evdev, named by hidraw, and found later."""
 
 import asyncio
-import os
 import re
-import signal
+import sys
 import time
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
@@ -13,7 +12,7 @@ from evdev import InputDevice
 
 from inkd_protocols.client import connect
 from tests.kernel.scenes.commands import Inkd
-from tests.kernel.scenes.devices import KEYBOARD, OpenWatch, Uhid, until, until_idle, waiting_events
+from tests.kernel.scenes.devices import KEYBOARD, OpenWatch, Uhid, until_idle, waiting_events
 
 DAY_S = 86400
 
@@ -92,15 +91,15 @@ async def clock_steps(inkd, pen):
 
 
 async def start_inkd(*sources):
+    # The daemon's children never answer: compiling would take the guest minutes, and raw ink
+    # does not wait for it.
+    idle = Path("/tmp/idle")
+    idle.write_text("#!/busybox/busybox sh\nexec /busybox/busybox sleep 100000\n")
+    idle.chmod(0o755)
+    sys.executable = str(idle)
     run = Inkd("run", "--port", 0, *(f"--source={source}" for source in sources))
     await run.until_it_says("http://")
     assert run.process.is_alive(), run.output
-    # Compiling would take the guest minutes, and raw ink does not wait for it.
-    children = Path(f"/proc/{run.process.pid}/task/{run.process.pid}/children")
-    child = int(await until(children.read_text))
-    # Stopped before its exec, it would stop the daemon with it.
-    await until(lambda: b"fork_server" in Path(f"/proc/{child}/cmdline").read_bytes())
-    os.kill(child, signal.SIGSTOP)
     return run, re.search(r"http://\S+", run.output)[0]
 
 
