@@ -18,7 +18,7 @@ from inkd.known import check_known
 from inkd.motion.layout import ALIGNMENTS, Layout, paper_size_mm
 from inkd.pipeline.composing.scribe import Progress, Scribe
 from inkd.pipeline.tracing import TracedInk
-from inkd.motion.tables import check_ranges
+from inkd_drivers.robots.ranges import check_ranges
 from inkd_protocols.ink import InkError, Rows
 
 MAX_CHARACTERS = 5000  # of a text, or of one row's
