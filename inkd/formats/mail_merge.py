@@ -80,13 +80,15 @@ def _find_header(data: bytes, names: list[str]) -> tuple[int, str, list[str]]:
             header.pop()
         if set(names) <= set(header):
             if twice := [name for name in names if header.count(name) > 1]:
-                raise InkError(f"line {line}: two columns are {twice[0]}; rename one")
+                raise InkError(f"line {line}: two columns are {twice[0]:.40}; rename one")
             return line, delimiter, header
         likeliest = max(likeliest, header, key=lambda h: (len(set(names) & set(h)), len(h)))
     if not likeliest:
         raise InkError("is empty")
     lacking = ", ".join(name for name in names if name not in likeliest)
-    raise InkError(f"has no column {lacking}; its header seems to be {reprlib.repr(likeliest)}")
+    raise InkError(
+        f"has no column {lacking:.200}; its header seems to be {reprlib.repr(likeliest)}"
+    )
 
 
 def _filled(template: str, values: dict[str, str]) -> str:
