@@ -32,7 +32,7 @@ def encode_film(
         codec = stream.codec_context
         codec.width, codec.height = size
         codec.pix_fmt = "pal8" if is_gif else "yuv420p"
-        codec.options = {} if is_gif else _H264
+        codec.options = {} if is_gif else {**_H264}
         for frame in _indexed(changes, size, colors) if is_gif else _yuv(changes, size):
             film.mux(stream.encode(frame))
         film.mux(stream.encode())
