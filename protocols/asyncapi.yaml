@@ -45,6 +45,7 @@ channels:
                 Types to receive, joined by commas; by default all but `particles`. `hello`,
                 `synced`, `replay`, `advice`, `lesson`, `restyle`, `ok` and `error` always come.
             raw: {enum: ["0", "1", "false", "true"], default: "0", description: "Adds `raw`."}
+            client: {type: string, description: A random name. Its earlier connection is ended.}
             token: {type: string, description: "For a shared daemon, or as a Bearer token."}
     messages:
       hover: {$ref: "#/components/messages/hover"}

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 from collections.abc import Callable
+from typing import Any
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
@@ -57,11 +58,14 @@ class WebsocketClients:
         self._turns = Turns()
         self._names = (f"pad{number}" for number in itertools.count(1))
         self._sockets: set[web.WebSocketResponse] = set()
+        self._serving: dict[str, asyncio.Task[Any]] = {}
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         topics, encoding, raw = read_query(request)
         socket = web.WebSocketResponse(compress=False, autoping=False, max_msg_size=MAX_FRAME_BYTES)
         await socket.prepare(request)
+        if request[ROLE] == "control" and (client := request.query.get("client")):
+            await self._replace(client)
 
         sender = Sender(
             socket, WSMsgType.TEXT if encoding == "json" else WSMsgType.BINARY, self._turns
@@ -88,6 +92,16 @@ class WebsocketClients:
             commander.close()
             writer.cancel()
         return socket
+
+    async def _replace(self, client: str) -> None:
+        """Its last connection may be half open. The snapshot must hold all that that one writes."""
+        while older := self._serving.get(client):
+            older.cancel()
+            await asyncio.wait([older])
+        task = asyncio.current_task()
+        assert task is not None
+        self._serving[client] = task
+        task.add_done_callback(lambda _: self._serving.pop(client))
 
     def _robot_for(self, request: web.Request, outbox: Outbox) -> Callable[[Command], None] | None:
         if self._robot is None:

@@ -1,6 +1,7 @@
 """Who may connect, and what each client is sent."""
 
 import asyncio
+import json
 import socket
 
 import aiohttp
@@ -92,6 +93,16 @@ async def a_late_joiner_gets_the_page_and_seq_rises(daemon):
         assert seqs == sorted(set(seqs))
 
 
+async def a_client_that_comes_back_ends_its_earlier_connection_first(daemon):
+    async with bare_client(daemon, "client=tab") as old:
+        await old.send(json.dumps({"type": "pen", "points": line().tolist()}))
+        await next_of(old, "ink")
+        async with bare_client(daemon, "client=tab") as new:
+            assert (await next_of(new, "synced"))["count"] == 1
+        with pytest.raises(ConnectionError):
+            await read_until(old, "never sent")
+
+
 def small_socket(address):
     narrow = socket.socket(*address[:3])
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 16)
@@ -128,6 +139,7 @@ async def test_clients(start_daemon):
         only_its_own_pages_may_connect,
         a_client_chooses_topics_raw_rows_and_format,
         a_late_joiner_gets_the_page_and_seq_rises,
+        a_client_that_comes_back_ends_its_earlier_connection_first,
         a_frozen_client_delays_no_one_and_catches_up,
     ):
         await check(daemon)
