@@ -101,9 +101,10 @@ async def obey_all(payloads):
     restyles = Restyles(station, bench.hub, answerer, robot)
     questions = {"lesson": replays.ask_lesson, "restyle": restyles.ask}
     questions |= dict.fromkeys(("replay", "advice"), replays.ask)
+    from_afar = MqttCommands(robot, outbox, False)
     clients = [
         Commander("pad", station, outbox, questions, RobotCommands(robot, outbox, ACTIONS).obey),
-        Commander("mqtt", station, outbox, robot=MqttCommands(robot, outbox, False).obey),
+        Commander("mqtt", station, outbox, robot=lambda command: from_afar.obey(dated(command))),
         Watcher(outbox, questions, RobotCommands(robot, outbox, ["stop"], "no").obey),
     ]
     stampers = [Stamper(bench.hub, encoding, raw=True) for encoding in ("msgpack", "json")]
@@ -134,6 +135,11 @@ async def obey_all(payloads):
         client.close()
 
 
+def dated(command):
+    """As sent just now, so that it is read further."""
+    return command | {"sent": time.time()} if command.get("sent") == 0 else command
+
+
 def lifts(payload):
     command = load_map(payload)
     return command["type"] == "pen" and (command.get("up") or command.get("cancel"))
@@ -149,7 +155,7 @@ def command_seeds():
     pen = {"type": "pen", "points": line(count=3).tolist(), "up": True}
     settings = {"neatness": 0.5, "smoothing": 1, "color": "#102030", "brush": "ink", "writer": "A"}
     job = {"counts": [1, 1], "characters": [0, 0], "layout": {"size": 9}, "name": "a"}
-    sender = {"token": TOKEN, "writer": "a", "sequence": 1, "sent": 1.5}
+    sender = {"token": TOKEN, "writer": "a", "sequence": 1, "sent": 0}
     sequences = in_both_encodings(
         [pen, *commands("erase", strokes=["run-1"]), *commands("undo", "redo", "sync", "polish")],
         [pen | {"up": False, "pen": "a"}, pen | {"cancel": True, "pen": "a", "pointer": True}],
@@ -158,6 +164,7 @@ def command_seeds():
         [*commands("set", settings=settings), pen, *commands("mode", mode="pointer")],
         commands("replay", "lesson", "restyle", "advice", match=1, number=2, strokes=["run-1"]),
         [*actions("load", points=[[1.5] * 7] * 2, start=0), *actions("plot", **job)],
+        [actions("resume", **sender | {"sequence": number})[0] for number in (1, 2, 4, 2)],
         actions("arm", "origin", "stop", "restyle", position=[1, 2.5, 3], follow=True, **sender),
     )
     packed = msgpack.packb(pen | {"points": pack_rows(line(count=3))})
@@ -178,7 +185,7 @@ def published():
     for act in (lambda: pen.touch(line(count=2).tolist()), pen.lift, bench.station.undo):
         act()
         messages += bench.drain()
-    messages[0] = {name: messages[0][name] for name in ("type", "page")}
+    messages[0] = {name: messages[0][name] for name in ("type", "page", "brushes")}
     messages.append({"type": "status", "online": True, "page": "run-p1"})
     return [msgpack.unpackb(each) for each in map(Stamper(bench.hub, "msgpack").encode, messages)]
 

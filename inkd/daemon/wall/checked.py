@@ -14,7 +14,9 @@ KINDS = ("hello", "synced", "ink", "stroke", "erase", "status")
 MAX_ID_LENGTH = 128
 # Twice the longest stroke that a station makes.
 MAX_ROWS = 16_384
+MAX_BRUSHES = 256
 
+_LARGEST_OF_BRUSH = {"bleed": 1.0, "dryness": 1.0, "edge": 1.0, "widest_mm": 50.0}
 _COLOR = re.compile(r"#[0-9a-fA-F]{8}")
 _LARGEST = np.full(POINT_COLUMNS, 2 * MAX_COORDINATE_MM, np.float32)
 _LARGEST[T], _LARGEST[WIDTH] = 1e12, 1000
@@ -34,7 +36,8 @@ def _body(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
         case "hello":
             page = fields["page"]
             size = {side: _side_mm(page[side]) for side in ("width", "height")}
-            return {"page": {"id": _id(page["id"]), **size}}
+            brushes = _brushes(fields.get("brushes", {}))
+            return {"page": {"id": _id(page["id"]), **size}, "brushes": brushes}
         case "synced":
             return {"count": _count(fields["count"])}
         case "ink":
@@ -65,7 +68,20 @@ def _body(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 def _heading(fields: dict[str, Any]) -> dict[str, Any]:
     _require(_COLOR.fullmatch(fields["color"]) is not None)
-    return {"stroke": _id(fields["stroke"]), "page": _id(fields["page"]), "color": fields["color"]}
+    ids = {name: _id(fields[name]) for name in ("stroke", "page")}
+    return {**ids, "color": fields["color"], "brush": _id(fields.get("brush", "pen"))}
+
+
+def _brushes(brushes: Any) -> dict[str, dict[str, float]]:
+    _require(isinstance(brushes, dict) and len(brushes) <= MAX_BRUSHES)
+    return {
+        _id(name): {
+            key: min(max(0.0, float(brush[key])), most)
+            for key, most in _LARGEST_OF_BRUSH.items()
+            if key in brush
+        }
+        for name, brush in brushes.items()
+    }
 
 
 def _rows(rows: Any) -> bytes:

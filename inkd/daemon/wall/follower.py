@@ -95,6 +95,7 @@ class Follower:
         self.is_online, self.heard_at, self._unanswered_since = True, now, math.inf
 
     def _begin_snapshot(self, hello: Message, now: float) -> None:
+        self.mirror.brushes = hello["brushes"]
         is_shown = (hello["run"], hello["page"]) == (self._run, self.mirror.page)
         if is_shown and not self.mirror.is_given_up:
             self.mirror.doubt_everything()

@@ -18,6 +18,7 @@ class Mirror:
     def __init__(self) -> None:
         self.outboxes: set[Outbox] = set()
         self.page = _NO_PAGE
+        self.brushes: Message = {}
         self.size_bytes = 0
         self.is_given_up = False
         self._strokes: dict[str, Message] = {}
@@ -28,7 +29,7 @@ class Mirror:
 
     def snapshot(self) -> Iterator[Message]:
         strokes = list(self._strokes.values())
-        yield {"type": "hello", "page": self.page}
+        yield {"type": "hello", "page": self.page, "brushes": self.brushes}
         yield from strokes
         yield {"type": "synced", "count": len(strokes)}
 
