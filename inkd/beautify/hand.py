@@ -105,8 +105,8 @@ class Hand:
 
     def __init__(self) -> None:
         self._track = np.zeros((TRACK_ROWS, TRACK_COLUMNS), np.float32)
-        # For each column, the place where its word begins; -1 once forgotten.
-        self._words: Integers = np.zeros(TRACK_COLUMNS, np.int64)
+        # For each column, how far it lies into its word; -1 once forgotten.
+        self._into_word = np.zeros(TRACK_COLUMNS, np.int32)
         self._next_place = 0
         self._index = TokenIndex(WORD_TOKENS, WORD_TRUST)
         self._letters = TokenIndex(LETTER_TOKENS, LETTER_TRUST)
@@ -127,7 +127,7 @@ class Hand:
         place = self._next_place + (room if columns > room else 0)
         first, self._next_place = place % TRACK_COLUMNS, place + columns
         self._track[:, first : first + columns] = track
-        self._words[first : first + columns] = place
+        self._into_word[first : first + columns] = np.arange(columns)
         for index, best in zip((self._index, self._letters), nearness, strict=True):
             index.add(track, place)
             index.note_distances(best)
@@ -138,7 +138,7 @@ class Hand:
 
     def forget(self, places: range) -> None:
         kept = np.arange(max(places.start, self.oldest_place), places.stop)
-        self._words[kept % TRACK_COLUMNS] = -1
+        self._into_word[kept % TRACK_COLUMNS] = -1
 
     def moves_to_means(self, track: Floats, own_place: int = -1) -> tuple[Rows, Nearness]:
         """Each point's move: by word tokens, and by letter tokens where those found little.
@@ -174,8 +174,9 @@ class Hand:
         descriptors, frames = describe(track, middles, kind)
         places = cells.nearest(index.cells, descriptors, kind.fellows, self.oldest_place + PAD)
         columns = places % TRACK_COLUMNS
-        words = self._words[columns]
-        columns[(places < 0) | (words < 0) | (words == own_place)] = -1
+        into_word = self._into_word[columns]
+        words = places - into_word  # where each begins
+        columns[(places < 0) | (into_word < 0) | (words == own_place)] = -1
         words = np.sort(words, axis=None).searchsorted(words)
 
         window, reach = kind.window, min(trust.reach, self._reach)

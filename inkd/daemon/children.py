@@ -21,8 +21,10 @@ NICENESS = 5
 FIRST_RESTART_S, LAST_RESTART_S = 1.0, 30.0
 YOUNG_S = 10.0
 _READ_BYTES = 1 << 20
-# glibc otherwise keeps what loading a model took for a moment: 20 MB.
-_THRIFTY = {"MALLOC_MMAP_THRESHOLD_": str(128 << 10)}
+# Blocks this large go back to the system when freed. Left to choose, glibc keeps some 20 MB a child.
+# Kernels make many of a few hundred kB, which would be slow to map afresh.
+_MAPPED_FROM_BYTES, _MAPPED_FROM_BYTES_IN_KERNELS = 128 << 10, 1 << 20
+_SPARE_BYTES = 2 << 20
 
 log = logging.getLogger(__name__)
 
@@ -49,18 +51,21 @@ async def start_child(
 ) -> Process:
     command = str(niceness), module, *arguments
     if not needs_numba:
-        return await _spawn(*command, env=os.environ | _THRIFTY)
+        return await _spawn(*command, mapped_from=_MAPPED_FROM_BYTES)
     forks = _forks.get()
     return (forks and await forks.fork(command)) or await _spawn(*command)
 
 
-async def _spawn(*command: str, stdin: Any = PIPE, env: dict[str, str] | None = None) -> Process:
+async def _spawn(
+    *command: str, stdin: Any = PIPE, mapped_from: int = _MAPPED_FROM_BYTES_IN_KERNELS
+) -> Process:
     return await asyncio.create_subprocess_exec(
         # -P: a folder named inkd in the working directory is not to be imported.
         *(sys.executable, "-P", "-m", "inkd.daemon.child", *command),
         stdin=stdin,
         stdout=PIPE,
-        env=env,
+        env=os.environ
+        | {"MALLOC_MMAP_THRESHOLD_": str(mapped_from), "MALLOC_TRIM_THRESHOLD_": str(_SPARE_BYTES)},
         # Ctrl-C is for the daemon, which settles the ink before it stops its children.
         start_new_session=True,
     )

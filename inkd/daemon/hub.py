@@ -46,6 +46,7 @@ class Hub:
         self.outboxes.remove(outbox)
         self._past_drops["ink"] += outbox.dropped_ink
         self._past_drops["overflows"] += outbox.overflows
+        outbox.start_over()  # or its pages would stay until the next full garbage collection
         if outbox.wants_particles:
             self.particle_listeners -= 1
             self.state_changed()

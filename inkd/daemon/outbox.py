@@ -184,5 +184,10 @@ class Outbox:
         key = ("stroke", message["stroke"]) if "stroke" in message else next(self._erase_keys)
         self._changes[key] = message
         if len(self._changes) > MAX_CHANGES:
+            # Not `start_over`: the page is the same, so wet ink need not wait for its `hello`.
             self.overflows += 1
-            self.start_over()
+            self._changes.clear()
+            self._snapshot = iter(())
+            self.resync()
+            if self._awaits_hello:
+                self._drop_ink()

@@ -106,8 +106,8 @@ class LivePen:
         if self._heading is None:
             self._heading = self._desk.begin_stroke(self.name)
             self._wet = WetInk(self._desk.settings.smoothing)
-            self._brush = self._fit.of(self._desk.brushes[self._heading["brush"]])
-            self._nib = LIFTED
+            brush = self._desk.brushes[self._heading["brush"]]
+            self._brush, self._nib = self._fit.of(brush, self._heading["page"]), LIFTED
             self._shown, self._unsaved = bytearray(), []
             self._landed_s = moved.samples[0][T]
         wet, landed_s, points = self._wet, self._landed_s, []

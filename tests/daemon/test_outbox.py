@@ -88,6 +88,35 @@ def test_wet_ink_goes_first_and_only_the_newest_revision_waits():
     assert (stroke["stroke"], stroke["revision"]) == (first, 6)
 
 
+def test_a_client_that_is_a_page_behind_holds_no_old_page(monkeypatch):
+    monkeypatch.setattr(outbox, "MAX_STALLED_CHANGES", 2)
+    for turns, strokes_sent in ((1, 3), (2, 0)):
+        bench = Bench()
+        bench.drain()
+        pen = bench.station.add_pen("a")
+        for _ in range(3):
+            pen.touch(line().tolist())
+            pen.lift()
+        for _ in range(turns):
+            bench.station.new_page()
+        assert len(of_type(bench.drain(), "stroke")) == strokes_sent
+        assert bench.hub.drops["overflows"] == turns - 1
+
+
+def test_an_overflow_holds_up_no_wet_ink(monkeypatch):
+    monkeypatch.setattr(outbox, "MAX_CHANGES", 2)
+    bench = Bench()
+    pen = bench.station.add_pen("a")
+    for _ in range(3):
+        pen.touch(line().tolist())
+        pen.lift()
+        bench.drain()
+    pen.touch(line().tolist())
+    for stroke in bench.station.notebook.current.strokes:
+        bench.station.revise(stroke, None, True)
+    assert [bench.take()["type"] for _ in range(2)] == ["ink", "hello"]
+
+
 def test_ink_on_a_new_page_follows_its_hello():
     bench = Bench()
     bench.drain()

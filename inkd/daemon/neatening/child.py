@@ -32,7 +32,7 @@ from inkd_protocols.ink import SAMPLE_COLUMNS, Ink, Stroke
 # Few enough that the next stroke hardly waits for a polish.
 STROKES_PER_SLICE = 12
 # The daemon takes an answer in one pass of its loop.
-REVISIONS_PER_ANSWER = 64
+REVISIONS_PER_ANSWER = 8
 SYNC_S = 1.0
 # After its last request, the process watches the store for this long, and then sleeps.
 AWAKE_S = 3.0
@@ -89,8 +89,9 @@ class Worker:
         revisions = self._sync() if was_asleep else []
         revisions += [revision for request in requests for revision in self._carry_out(request)]
         self._sleeps_at = max(time.monotonic(), self._sync_at) + AWAKE_S
-        # Drafts only after all that was waiting, since the next stroke outdates them.
-        return self._relearning.without_own(revisions + self._neatener.drafts())
+        # Drafts are made last, since the next stroke outdates them, and go first, the newest ahead:
+        # levelling may have moved a whole line, and the writer is looking at the pen.
+        return self._relearning.without_own(self._neatener.drafts()[::-1] + revisions)
 
     def close(self) -> None:
         self._keeper.close()

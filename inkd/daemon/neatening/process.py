@@ -144,6 +144,7 @@ class NeateningProcess:
                     revise(stroke_id, points, final)
                 if "state" in answer:
                     self._note_state(**answer["state"])
+                await asyncio.sleep(0)  # reading what has already come does not yield
         except asyncio.CancelledError:
             if self.ready:
                 with contextlib.suppress(TimeoutError):
