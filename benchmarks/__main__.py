@@ -14,6 +14,7 @@ NAMES = (
     *("brushwork", "interfaces"),
     *("restyling", "mode_seeking"),
     "variations",
+    "soak",
     *("timing", "mirroring", "following", "arms"),
 )
 SHARED = Path(__file__).parents[2] / "shared"
