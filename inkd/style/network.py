@@ -10,6 +10,7 @@ from inkd.glyphs.form import Glyph
 from inkd.glyphs.model import Model, shipped
 
 SCRIPTS = ("seal", "clerical", "cursive", "running", "regular")
+PROJECTION = 96  # the first numbers of an embedding, which were learnt from named hands
 
 _BATCH = 16
 # No one character may outvote a page: a work has its slips, and its borrowed forms.

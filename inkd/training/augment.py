@@ -1,10 +1,13 @@
 """Other hands and other brushes, made up for a whole batch at once."""
 
+import functools
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from inkd.training.backbone import VIEW_PX, view_grid, viewed
+from inkd.training.loop import DEVICE
 
 _REINKED_SHARE = 0.75
 _BENDS = ((3, 0.055), (6, 0.04))  # knots a side, and how far each moves, in half views
@@ -12,10 +15,11 @@ _BENDS = ((3, 0.055), (6, 0.04))  # knots a side, and how far each moves, in hal
 
 def varied(pictures: Tensor) -> Tensor:
     """A view of each picture (batch, 1, y, x; 0 to 1), with its ink and its shape changed."""
-    return viewed(reinked(pictures), bent_grids(len(pictures)))
+    with DEVICE:
+        return viewed(_reinked(pictures), _bent_grids(len(pictures)))
 
 
-def reinked(pictures: Tensor) -> Tensor:
+def _reinked(pictures: Tensor) -> Tensor:
     """Strokes swell in some places, and thin or break in others."""
     count, side = len(pictures), pictures.shape[-1]
     places = torch.arange(side)
@@ -26,7 +30,7 @@ def reinked(pictures: Tensor) -> Tensor:
     return torch.lerp(pictures, inked, (torch.rand(count, 1, 1, 1) < _REINKED_SHARE).float())
 
 
-def bent_grids(count: int) -> Tensor:
+def _bent_grids(count: int) -> Tensor:
     """Grids for `viewed` that are slanted, stretched, moved and bent."""
     linear = torch.eye(2) * (1 + 0.04 * torch.randn(count, 1, 1)) + 0.075 * torch.randn(count, 2, 2)
     grids = view_grid().flatten(0, 1) @ linear + 0.03 * torch.randn(count, 1, 2)
@@ -36,7 +40,13 @@ def bent_grids(count: int) -> Tensor:
 
 def field(count: int, channels: int, knots: int, side: int) -> Tensor:
     """Smooth noise. Two matrix products are far quicker than interpolating each picture."""
-    spline = functional.interpolate(
-        torch.eye(knots)[None, None], (side, knots), mode="bicubic", align_corners=True
-    )[0, 0]
-    return spline @ torch.randn(count, channels, knots, knots) @ spline.T
+    noise = torch.randn(count, channels, knots, knots)
+    spline = _spline(knots, side, noise.device)
+    return spline @ noise @ spline.T
+
+
+@functools.cache
+def _spline(knots: int, side: int, device: torch.device) -> Tensor:
+    ones = torch.eye(knots, device=device)[None, None]
+    spline: Tensor = functional.interpolate(ones, (side, knots), mode="bicubic", align_corners=True)
+    return spline[0, 0]

@@ -9,9 +9,9 @@ _FINE, _COARSE = 64, 128  # channels, at a quarter and at an eighth of the view'
 _REACH = 2.2  # standard deviations of the ink, from the view's centre to its edge
 
 
-def view_grid(side: int = VIEW_PX) -> Tensor:
+def view_grid(side: int = VIEW_PX, device: torch.device | None = None) -> Tensor:
     """The x and y of each pixel of a view, from -1 to 1."""
-    places = _centres(side)
+    places = _centres(side, device)
     return torch.stack(torch.meshgrid(places, places, indexing="xy"), -1)
 
 
@@ -21,7 +21,7 @@ def viewed(pictures: Tensor, grid: Tensor) -> Tensor:
     Scaling by the ink's spread, unlike by its box, is hardly moved by one long tail.
     Half of the aspect is kept, so that a flat character is still flatter than a tall one.
     """
-    places = _centres(pictures.shape[-1])
+    places = _centres(pictures.shape[-1], pictures.device)
     profiles = torch.cat([pictures.sum(2), pictures.sum(3)], 1) + 1e-4
     profiles = profiles / profiles.sum(2, keepdim=True)
     centre = (profiles * places).sum(2)
@@ -31,8 +31,8 @@ def viewed(pictures: Tensor, grid: Tensor) -> Tensor:
     return functional.grid_sample(pictures, grid, align_corners=False)
 
 
-def _centres(count: int) -> Tensor:
-    return (torch.arange(count) * 2 + 1) / count - 1
+def _centres(count: int, device: torch.device | None) -> Tensor:
+    return (torch.arange(count, device=device) * 2 + 1) / count - 1
 
 
 class Convolution(nn.Module):

@@ -1,9 +1,9 @@
 """A trained network as one small ONNX file."""
 
 import copy
-import logging
+import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,10 @@ import onnx
 import torch
 from torch import nn
 
-from inkd.formats.registry import write_whole
+from inkd.formats.registry import write_output
+from inkd.glyphs.form import SIZE_PX
+
+SOME_GLYPHS = {"glyphs": torch.zeros(2, SIZE_PX, SIZE_PX, dtype=torch.uint8)}
 
 _HALVED_FROM = 256  # weights; smaller tensors may be exact constants
 
@@ -21,34 +24,31 @@ def export(
     example: Mapping[str, torch.Tensor],
     out: Path,
     facts: Mapping[str, str] | None = None,
-    free_sizes: list[dict[int, torch.export.Dim]] | None = None,  # in place of the batches
+    free_axes: Sequence[Sequence[int]] | None = None,  # of each input, in place of its batch
 ) -> None:
-    """The inputs are named as in `example`, whose batches of two or more stand for any size."""
-    batch = torch.export.Dim("batch")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    """The inputs are named as in `example`, whose batches stand for any size."""
+    sizes = zip(example, free_axes or [[0]] * len(example), strict=True)
+    file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
+        # By tracing, which takes a twentieth of the newer exporter's time.
+        torch.onnx.export(
             copy.deepcopy(net).cpu().eval(),
-            tuple(example.values()),
+            tuple(each.cpu() for each in example.values()),
+            file,  # type: ignore[arg-type]
             input_names=list(example),
-            dynamic_shapes=free_sizes or [{0: batch} for _ in example],
-            verbose=False,
+            dynamic_axes={name: list(axes) for name, axes in sizes},
+            opset_version=18,
+            dynamo=False,
         )
-    assert program is not None
-    model = program.model_proto
-    graph = model.graph
-    # They hold the paths of the machine that trained it.
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
-        del part.metadata_props[:]
-    _halve_weights(graph)
+    model = onnx.load_from_string(file.getvalue())
+    _halve_weights(model.graph)
     onnx.helper.set_model_props(model, dict(facts or {}))
-    write_whole(model.SerializeToString(), out)
+    write_output(model.SerializeToString(), out)
 
 
 def _halve_weights(graph: onnx.GraphProto) -> None:
     """Stores them as float16. onnxruntime widens them again as it loads the model."""
     for weights in graph.initializer:
-        del weights.metadata_props[:]
         values, name = onnx.numpy_helper.to_array(weights), weights.name
         if values.dtype == np.float32 and values.size >= _HALVED_FROM:
             weights.CopyFrom(

@@ -1,4 +1,4 @@
-"""What every recipe's loop shares: the device, the schedule, progress, and resuming."""
+"""What every recipe's loop shares: the device, optimisers, schedule, progress and resuming."""
 
 import math
 import sys
@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from inkd_protocols.errors import InkError
 
@@ -27,13 +28,37 @@ def _cpu_has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def optimisers_for(
+    nets: nn.Module,
+    matrices: Sequence[Tensor],
+    rates: tuple[float, float],
+    decays: tuple[float, float],
+    betas: tuple[float, float] = (0.9, 0.999),
+    ns_steps: int = 5,
+) -> list[Optimizer]:
+    """Muon, which learns far more from a step, for the inner `matrices`, and AdamW for the rest."""
+    inner = set(matrices)
+    others = [each for each in nets.parameters() if each.requires_grad and each not in inner]
+    muon = torch.optim.Muon(
+        matrices, rates[0], decays[0], betas[0], ns_steps=ns_steps, adjust_lr_fn="match_rms_adamw"
+    )
+    return [muon, torch.optim.AdamW(others, rates[1], betas, weight_decay=decays[1], fused=True)]
+
+
+def descend(loss: Tensor, optimisers: Sequence[Optimizer]) -> None:
+    """One step for the optimisers' own weights, and no others."""
+    weights = [w for each in optimisers for group in each.param_groups for w in group["params"]]
+    torch.autograd.backward(loss, inputs=weights)
+    for optimiser in optimisers:
+        optimiser.step()
+        optimiser.zero_grad()
+
+
 def checkpoint_of(out: Path) -> Path:
     return out.with_name(f"{out.name}.checkpoint.npz")
 
 
-def steps(
-    total: int, out: Path, nets: nn.Module, optimisers: Sequence[torch.optim.Optimizer]
-) -> Iterator[int]:
+def steps(total: int, out: Path, nets: nn.Module, optimisers: Sequence[Optimizer]) -> Iterator[int]:
     """Counts to `total` from where the last run for `out` got to, and sets each learning rate."""
     checkpoint = checkpoint_of(out)
     first = restore(checkpoint, nets) if checkpoint.exists() else 0

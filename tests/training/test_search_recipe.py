@@ -1,4 +1,3 @@
-import csv
 import json
 
 import numpy as np
@@ -13,27 +12,21 @@ from inkd_protocols.errors import InkError
 from tests.programs import require_module
 from tests.search.characters import STROKES, glyph_of, paths_of, save_font
 from tests.shared_data import SHARED, needs_shared
+from tests.training.sets import save_set
 
 # Simplified, traditional and Japanese.
 FORMS = ["乐樂楽", "广廣広", "气氣気", "龙龍竜", "图圖図", "发發発", "实實実", "对對対"]
 SHAPES = dict(zip([forms[0] for forms in FORMS], 2 * list(STROKES), strict=False))
 
 
-def save_set(folder, shapes, hands):
-    written = [(character, hand) for character in shapes for hand in hands]
-    folder.mkdir(parents=True)
-    images = np.stack([255 - glyph_of(shapes[character], hand) for character, hand in written])
-    np.savez(folder / "images-00.npz", images=images[::-1], index=np.arange(len(images))[::-1])
-    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
-        labels = csv.writer(file)
-        labels.writerow(["index", "character_key", "calligrapher", "work", "script"])
-        labels.writerows([index, *each, "", "running"] for index, each in enumerate(written))
+def save_hands(folder, shapes, hands):
+    save_set(folder, [(glyph_of(shapes[c], h), c, h, "running") for c in shapes for h in hands])
 
 
 @pytest.fixture
 def job(tmp_path):
-    save_set(tmp_path / "data/running_masters", SHAPES, range(5))
-    save_set(tmp_path / "data/regular_masters", {"山": "山"}, [9])
+    save_hands(tmp_path / "data/running_masters", SHAPES, range(5))
+    save_hands(tmp_path / "data/regular_masters", {"山": "山"}, [9])
     shapes = {form: SHAPES[forms[0]] for forms in FORMS for form in forms}
     (tmp_path / "strokes").mkdir()
     for form, shape in shapes.items():
@@ -89,7 +82,7 @@ def test_a_few_steps_teach_which_unlike_shapes_are_one_character(tmp_path, monke
 
     running, cursive = "十口三", "人木山"
     for name, shapes in {"running_masters": running, "cursive_masters": cursive}.items():
-        save_set(tmp_path / name, dict(zip("甲乙丙", shapes, strict=True)), range(3))
+        save_hands(tmp_path / name, dict(zip("甲乙丙", shapes, strict=True)), range(3))
     monkeypatch.setattr(recipe, "BATCH", 16)
 
     recipe.train(Job(tmp_path, tmp_path / "search.onnx", steps=30))

@@ -1,6 +1,3 @@
-import csv
-
-import numpy as np
 import pytest
 
 from inkd.glyphs.form import drawn
@@ -11,6 +8,7 @@ from inkd.training.style.split import character_split, hand_split
 from inkd_protocols.errors import InkError
 from tests.programs import require_module
 from tests.search.characters import STROKES, paths_of
+from tests.training.sets import save_set
 
 SHAPES = {"seal": (14, [0.5, 1]), "clerical": (8, [1, 0.5])}  # a pen's width, and a stretch
 
@@ -20,24 +18,18 @@ def glyph(script, character, seed):
     return drawn([path * stretch for path in paths_of(character, seed)], width)
 
 
-def save_set(folder, scripts):
+def save_hands(folder, scripts):
     """`scripts` is by hand."""
-    rows = [(each, hand, "", script) for hand, script in scripts.items() for each in STROKES]
-    folder.mkdir()
-    images = np.stack([255 - glyph(row[3], row[0], seed) for seed, row in enumerate(rows)])
-    np.savez(folder / "images-00.npz", images=images, index=np.arange(len(images)))
-    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
-        labels = csv.writer(file)
-        labels.writerow(["index", "character_key", "calligrapher", "work", "script"])
-        labels.writerows([index, *row] for index, row in enumerate(rows))
+    rows = [(each, hand, script) for hand, script in scripts.items() for each in STROKES]
+    save_set(folder, [(glyph(row[2], row[0], seed), *row) for seed, row in enumerate(rows)])
 
 
 @pytest.fixture
 def job(tmp_path):
     require_module("torch")
     hands = {"米芾": "seal", "苏轼": "clerical", "欧阳询": "seal", "颜真卿": "clerical"}
-    save_set(tmp_path / "three_works", hands)
-    save_set(tmp_path / "regular_masters", {"赵孟頫": "seal"})
+    save_hands(tmp_path / "three_works", hands)
+    save_hands(tmp_path / "regular_masters", {"赵孟頫": "seal"})
     return Job(tmp_path, tmp_path / "style.onnx", steps=45, ink=tmp_path)
 
 

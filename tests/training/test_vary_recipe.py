@@ -1,8 +1,6 @@
-import csv
-
 import numpy as np
 
-from inkd.generate.vary_pyramid import learned, lines_of
+from inkd.generate.vary.pyramid import learned, lines_of
 from inkd.glyphs.form import drawn
 from inkd.glyphs.model import Model
 from inkd.training.job import Job
@@ -10,6 +8,7 @@ from inkd.training.masters import Sample
 from inkd.training.splits import split_of
 from inkd.training.vary.repetitions import repetitions
 from tests.programs import require_module
+from tests.training.sets import save_set
 
 CHARACTER = next(each for each in "王三工土" if split_of(each) == "train")
 
@@ -34,14 +33,8 @@ def test_it_learns_that_this_hand_varies_mostly_up_and_down(tmp_path, monkeypatc
     require_module("torch")
     from inkd.training.vary import recipe
 
-    folder = tmp_path / "running_masters"
-    folder.mkdir()
-    images = np.stack([255 - king(y) for y in (45, 52, 58, 65)])
-    np.savez(folder / "images-00.npz", images=images, index=np.arange(len(images)))
-    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
-        labels = csv.writer(file)
-        labels.writerow(["index", "calligrapher", "character_key", "work", "script"])
-        labels.writerows([index, "Ada", CHARACTER, "", "running"] for index in range(len(images)))
+    rows = [(king(y), CHARACTER, "Ada", "running") for y in (45, 52, 58, 65)]
+    save_set(tmp_path / "running_masters", rows)
     (tmp_path / "regular_masters").mkdir()  # unreadable, so it must not be read
     monkeypatch.setattr(recipe, "BATCHES", (16, 2, 2))
 

@@ -12,10 +12,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkd.generate.restyle import Style
-from inkd.generate.restyle_lines import Proportions
+from inkd.generate.restyle.lines import Proportions
 from inkd.training.export import export
 from inkd.training.job import Job
-from inkd.training.loop import CHECKPOINT_STEPS, DEVICE, checkpoint_of, half_precision, steps
+from inkd.training.loop import (
+    CHECKPOINT_STEPS,
+    DEVICE,
+    checkpoint_of,
+    descend,
+    half_precision,
+    optimisers_for,
+    steps,
+)
 from inkd.training.restyle import losses
 from inkd.training.restyle.batches import Asked, Batches, joined, noise_for
 from inkd.training.restyle.material import Material, gathered
@@ -55,7 +63,7 @@ def save(generator: Generator, material: Material, out: Path) -> None:
     codes = generator.styles.weight.data[: generator.pen_style]
     codes += _OVERSTATEMENT * (codes - codes.mean(0))
     facts = {"styles": msgspec.json.encode(list(map(_overstated, material.styles))).decode()}
-    export(generator, {name: each.cpu() for name, each in example.items()}, out, facts)
+    export(generator, example, out, facts)
 
 
 def _overstated(style: Style) -> Style:
@@ -80,8 +88,7 @@ def warmed(material: Material, job: Job) -> tuple[Generator, Critic]:
         loss = losses.likeness(depths[:count], real) + losses.cycle(depths[count:], asked.pictures)
         named = _judge(critic, losses.inked(real), asked.styles).styles
         loss += functional.cross_entropy(named, asked.styles)
-        torch.autograd.backward(loss + 0.05 * losses.breaks(depths[:count], asked))
-        _descend(optimisers)
+        descend(loss + 0.05 * losses.breaks(depths[:count], asked), optimisers)
     return generator, critic
 
 
@@ -96,13 +103,16 @@ def contest(
     torch.manual_seed(job.seed)
     batches = Batches(material, job.seed + 1)
     nets = nn.ModuleDict({"generator": generator, "critic": critic})
-    optimisers = _optimisers(generator, 8e-4, 0.6) + _optimisers(critic, 1.2e-3, 0.6)
-    for step in steps(total := job.steps or 1, job.out, nets, optimisers):
+    making, judging = _optimisers(generator, 8e-4, 0.6), _optimisers(critic, 1.2e-3, 0.6)
+    for step in steps(total := job.steps or 1, job.out, nets, making + judging):
         batches.start(step)
         generator_error, critic_error = _errors(generator, critic, batches, mode_seeking)
+        # Before the generator's step, which would spoil the graph that both errors share.
         torch.autograd.backward(critic_error, inputs=list(critic.parameters()), retain_graph=True)
-        torch.autograd.backward(generator_error, inputs=list(generator.parameters()))
-        _descend(optimisers)
+        descend(generator_error, making)
+        for optimiser in judging:
+            optimiser.step()
+            optimiser.zero_grad()
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == total:
             write_samples(generator, material, _sheet_of(job))
 
@@ -158,14 +168,4 @@ def _run(generator: Generator, asked: Asked) -> Tensor:
 
 def _optimisers(net: nn.Module, rate: float, momentum: float) -> list[torch.optim.Optimizer]:
     matrices = [each for name, each in net.named_parameters() if name.endswith("matrix")]
-    others = [each for name, each in net.named_parameters() if not name.endswith("matrix")]
-    return [
-        torch.optim.Muon(matrices, rate, 0.03, momentum, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, (momentum, 0.99), weight_decay=0, fused=True),
-    ]
-
-
-def _descend(optimisers: list[torch.optim.Optimizer]) -> None:
-    for optimiser in optimisers:
-        optimiser.step()
-        optimiser.zero_grad()
+    return optimisers_for(net, matrices, (rate, rate), (0.03, 0), (momentum, 0.99))

@@ -3,11 +3,10 @@
 import torch
 from torch import nn
 
-from inkd.glyphs.form import SIZE_PX
 from inkd.training.augment import varied
-from inkd.training.export import export
+from inkd.training.export import SOME_GLYPHS, export
 from inkd.training.job import Job
-from inkd.training.loop import DEVICE, half_precision, steps
+from inkd.training.loop import DEVICE, descend, half_precision, optimisers_for, steps
 from inkd.training.search.material import Material, gathered
 from inkd.training.search.network import Embedder, MarginLoss, Shipped
 
@@ -16,29 +15,20 @@ BATCH = 192
 
 
 def train(job: Job) -> None:
-    embedder = fit(gathered(job), job)
-    example = {"glyphs": torch.zeros(2, SIZE_PX, SIZE_PX, dtype=torch.uint8)}
-    export(Shipped(embedder), example, job.out)
+    export(Shipped(fit(gathered(job), job)), SOME_GLYPHS, job.out)
 
 
 def fit(material: Material, job: Job) -> Embedder:
     torch.manual_seed(job.seed)
-    pictures, classes, chances = map(torch.from_numpy, material)
+    pictures, classes, chances = (torch.from_numpy(each).to(DEVICE) for each in material)
     embedder, loss = Embedder(), MarginLoss(int(classes.max()) + 1)
     nets = nn.ModuleDict({"embedder": embedder, "loss": loss}).to(DEVICE)
     matrices = [each for each in embedder.parameters() if each.ndim == 2]
-    others = [each for each in embedder.parameters() if each.ndim != 2]
-    optimisers = [
-        torch.optim.Muon(matrices, 2.5e-3, 0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([*others, *loss.parameters()], 5e-3, weight_decay=0.02, fused=True),
-    ]
+    optimisers = optimisers_for(nets, matrices, (2.5e-3, 5e-3), (0.1, 0.02))
     for _ in steps(job.steps or STEPS, job.out, nets, optimisers):
         chosen = torch.multinomial(chances, BATCH, replacement=True)
-        views = varied(pictures[chosen, None] / 255).to(DEVICE)
+        views = varied(pictures[chosen, None] / 255)
         with half_precision():
             vectors = embedder(views)
-        nets.zero_grad()
-        loss(vectors, classes[chosen].to(DEVICE)).backward()
-        for optimiser in optimisers:
-            optimiser.step()
+        descend(loss(vectors, classes[chosen]), optimisers)
     return embedder

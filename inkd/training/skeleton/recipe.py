@@ -8,9 +8,10 @@ from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, ms
 from inkd.glyphs.form import SIZE_PX
 from inkd.glyphs.skeleton.maps import DIRECTION, INK, RIDGE, TIPS
 from inkd.glyphs.stroke_data import StrokeData
+from inkd.training.critics import slopes
 from inkd.training.export import export
 from inkd.training.job import Job
-from inkd.training.loop import DEVICE, half_precision, steps
+from inkd.training.loop import DEVICE, descend, half_precision, steps
 from inkd.training.skeleton.examples import Examples
 from inkd.training.skeleton.nets import Critics, Generator
 
@@ -48,12 +49,10 @@ def train(job: Job) -> None:
         loss = supervised_loss(maps, truth, directed)
         if step >= int(SUPERVISED_SHARE * total):
             made, real, seen = maps[_JUDGED].sigmoid(), truth[_JUDGED], pictures[_JUDGED]
-            critic_optimiser.zero_grad()
-            critic_loss(critics, made.detach(), real, seen).backward()  # type: ignore[no-untyped-call]
-            critic_optimiser.step()
+            descend(critic_loss(critics, made.detach(), real, seen), [critic_optimiser])
             loss = loss + generator_loss(critics, made, real, seen)
         generator.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        torch.autograd.backward(loss, inputs=list(generator.parameters()))
         for matrix, each in zip(matrices, filters, strict=True):
             assert each.grad is not None
             matrix.grad = _matrix(each.grad)
@@ -80,13 +79,9 @@ def supervised_loss(maps: Tensor, truth: Tensor, directed: Tensor) -> Tensor:
 
 def critic_loss(critics: Critics, made: Tensor, real: Tensor, pictures: Tensor) -> Tensor:
     """Wasserstein's, with each critic's slope held near 1 between the made and the real."""
-    between = torch.lerp(real, made, torch.rand_like(real[:, :, :1, :1])).requires_grad_()
-    losses = [score.mean() for score in critics(made, pictures)]
-    losses += [-score.mean() for score in critics(real, pictures)]
-    for score in critics(between, pictures):
-        (slope,) = torch.autograd.grad(score.sum(), between, create_graph=True)
-        losses.append(PENALTY_WEIGHT * (slope.flatten(1).norm(dim=1) - 1).square().mean())
-    return torch.stack(losses).sum()
+    gaps = torch.stack(critics(made, pictures)) - torch.stack(critics(real, pictures))
+    steepness = slopes(lambda between: critics(between, pictures), real, made)
+    return (gaps + PENALTY_WEIGHT * (steepness - 1).square()).mean(dim=1).sum()
 
 
 def generator_loss(critics: Critics, made: Tensor, real: Tensor, pictures: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class _Layer(nn.Module):
 
     def forward(self, each: Tensor, pairs: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.ask(each).unflatten(-1, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attention = (query @ key.mT * (_HEADS / _WIDTH) ** 0.5 + bias).softmax(-1)
+        attention = (query @ key.transpose(2, 3) * (_HEADS / _WIDTH) ** 0.5 + bias).softmax(-1)
         heard = (attention @ value).transpose(1, 2), attention.transpose(1, 2) @ pairs
         each = each + self.hear(torch.cat(heard, -1).flatten(2))
         return each + self.think(each)  # type: ignore[no-any-return]
@@ -51,4 +51,6 @@ class Scorer(nn.Module):
         met = (self.recall(pairs) + mine[:, :, None] + its[:, None]).relu()
         same, before = self.judge(met).unbind(-1)
         before = before - 2 * rank
-        return 2 * own, torch.stack([same + same.mT, before - before.mT], -1)
+        return 2 * own, torch.stack(
+            [same + same.transpose(1, 2), before - before.transpose(1, 2)], -1
+        )

@@ -30,24 +30,15 @@ def train(job: Job) -> None:
     examples = [example(data, str(character), rng) for character in chosen]
     net = fit(examples, steps, job)
     each, pairs, *_ = _batch([max(examples, key=lambda example: len(example.each))])
-    pieces = torch.export.Dim("pieces")
-    sizes = [{1: pieces}, {1: pieces, 2: pieces}]
-    export(net, {"each": each.cpu(), "pairs": pairs.cpu()}, job.out, free_sizes=sizes)
+    export(net, {"each": each, "pairs": pairs}, job.out, free_axes=[[1], [1, 2]])
 
 
 def fit(examples: list[Example], steps: int, job: Job) -> Scorer:
     torch.manual_seed(job.seed)
     rng = np.random.default_rng(job.seed)
     net = Scorer(examples[0].each.shape[-1], examples[0].pairs.shape[-1]).to(loop.DEVICE)
-    # Muon learns several times as much from each step, but suits only the inner matrices.
     inner = [p for p in net.parameters() if p.ndim == 2 and len(p) >= 16]
-    rest = [p for p in net.parameters() if p.ndim != 2 or len(p) < 16]
-    optimisers = [
-        torch.optim.Muon(
-            inner, 4e-3, 0.1, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(rest, 6e-3, weight_decay=0, fused=True),
-    ]
+    optimisers = loop.optimisers_for(net, inner, (4e-3, 6e-3), (0.1, 0), ns_steps=4)
     sizes = np.array([len(example.each) for example in examples])
     batches: list[list[int]] = []
     for _ in loop.steps(steps, job.out, net, optimisers):
@@ -58,10 +49,7 @@ def fit(examples: list[Example], steps: int, job: Job) -> Scorer:
         with loop.half_precision():
             answers = net(each, pairs)
         losses = torch.stack([_losses(*both) for both in zip(answers, wanted, strict=True)])
-        net.zero_grad()
-        (losses * _WORTHS.to(loop.DEVICE)).sum().backward()  # type: ignore[no-untyped-call]
-        for optimiser in optimisers:
-            optimiser.step()
+        loop.descend((losses * _WORTHS.to(loop.DEVICE)).sum(), optimisers)
     return net
 
 

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inkd.style.network import PROJECTION
 from inkd.training.backbone import Convolution, Residual, view_grid
 from inkd.training.style.material import CLASSES
 
 VIEW_PX = 96
-PROJECTION = 96
 _BANDS, _FINE, _MIDDLE, _COARSE, _TOP = 16, 32, 64, 128, 256  # channels
 EARLY_STATISTICS = 2 * (_FINE + _MIDDLE)
 _STATISTICS = EARLY_STATISTICS + 2 * _COARSE + _TOP
@@ -100,7 +100,9 @@ class Twin(nn.Module):
         )
         self.top = nn.Linear(_COARSE * (4 if parts.haar else 1), _TOP, bias=False)
         self.top_norm = nn.BatchNorm2d(_TOP)
-        self.norm = nn.BatchNorm1d(_STATISTICS, affine=False)
+        self.norm = nn.BatchNorm1d(_STATISTICS)
+        # It stays plain. With no weights at all, the exporter could not tell its size.
+        self.norm.requires_grad_(False)
         self.classify = nn.Linear(_STATISTICS, len(CLASSES))
         self.project = nn.Linear(_STATISTICS, PROJECTION, bias=False)
 

@@ -8,17 +8,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim import Optimizer
 
-from inkd.glyphs.form import SIZE_PX
-from inkd.style.network import SCRIPTS
+from inkd.style.network import PROJECTION, SCRIPTS
 from inkd.training import masters
-from inkd.training.export import export
+from inkd.training.export import SOME_GLYPHS, export
 from inkd.training.job import Job
-from inkd.training.loop import DEVICE, half_precision, steps
+from inkd.training.loop import DEVICE, descend, half_precision, optimisers_for, steps
 from inkd.training.style.batches import Batch, Batches
 from inkd.training.style.brushwork import Brushwork
 from inkd.training.style.finishing import finished
 from inkd.training.style.material import CLASSES, COLLECTIONS, Material, gathered
-from inkd.training.style.network import PROJECTION, Parts, Twin
+from inkd.training.style.network import Parts, Twin
 from inkd.training.style.split import is_for_tuning
 
 STEPS, BRUSHWORK_STEPS = 5_000, 10_000
@@ -33,10 +32,9 @@ def train(job: Job) -> None:
 def make(material: Material, job: Job, parts: Parts) -> None:
     samples = masters.load(job.data, COLLECTIONS)
     tuning = list(filter(is_for_tuning, samples))
-    example = {"glyphs": torch.zeros(2, SIZE_PX, SIZE_PX, dtype=torch.uint8)}
     twin = fit(material, job, parts)
     brushwork = fit_brushwork(material, job) if parts.brushwork else None
-    export(finished(twin, brushwork, material, tuning), example, job.out)
+    export(finished(twin, brushwork, material, tuning), SOME_GLYPHS, job.out)
 
 
 def fit(material: Material, job: Job, parts: Parts) -> Twin:
@@ -56,7 +54,7 @@ def fit(material: Material, job: Job, parts: Parts) -> Twin:
         loss += _HAND_WEIGHT * _cross_entropy(whose, batch.hands, batch)
         if parts.twin_loss:
             loss += _TWIN_WEIGHT * (is_chinese * _contrastive(vectors, batch)).mean()
-        _descend(loss, optimisers)
+        descend(loss, optimisers)
     return twin.cpu().eval()
 
 
@@ -70,32 +68,19 @@ def fit_brushwork(material: Material, job: Job) -> Brushwork:
         scraps, scripts, by_masters = (each.to(DEVICE) for each in batches.scraps())
         with half_precision():
             scores = net(scraps) + priors * by_masters
-        _descend(functional.cross_entropy(scores, scripts, label_smoothing=0.05), optimisers)
+        descend(functional.cross_entropy(scores, scripts, label_smoothing=0.05), optimisers)
     return net.cpu().eval()
 
 
 def _optimisers(nets: nn.Module, inner: Sequence[Tensor]) -> list[Optimizer]:
-    matrices = {each: None for each in inner if each.ndim == 2 and len(each) >= 32}
-    others = [each for each in nets.parameters() if each not in matrices]
-    return [
-        torch.optim.Muon(
-            list(matrices), 2.5e-3, 0.25, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(others, 3e-3, weight_decay=0.05, fused=True),
-    ]
+    matrices = [each for each in inner if each.ndim == 2 and len(each) >= 32]
+    return optimisers_for(nets, matrices, (2.5e-3, 3e-3), (0.25, 0.05))
 
 
 def _priors(material: Material) -> Tensor:
     """Scores are learnt as if every script were as common as the others among the masters."""
     shares = np.bincount(material.classes, material.chances * material.is_master, len(CLASSES))
     return torch.tensor(shares).float().clamp(min=0.05).log().to(DEVICE)
-
-
-def _descend(loss: Tensor, optimisers: Sequence[Optimizer]) -> None:
-    torch.autograd.backward(loss)
-    for optimiser in optimisers:
-        optimiser.step()
-        optimiser.zero_grad()
 
 
 def _cross_entropy(scores: Tensor, labels: Tensor, batch: Batch) -> Tensor:

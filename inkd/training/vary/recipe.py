@@ -6,9 +6,10 @@ from torch import Tensor, nn
 
 from inkd.glyphs.form import SIZE_PX
 from inkd.training import masters
+from inkd.training.critics import slopes
 from inkd.training.export import export
 from inkd.training.job import Job
-from inkd.training.loop import DEVICE, steps
+from inkd.training.loop import DEVICE, descend, steps
 from inkd.training.splits import split_of
 from inkd.training.vary.nets import SPREADS_PX, Critic, Generator, enlarged, seen_at
 from inkd.training.vary.repetitions import KNOTS, repetitions
@@ -41,8 +42,7 @@ def train(job: Job) -> None:
     noises = zip(("coarse", "middle", "fine"), KNOTS, strict=True)
     example = {"lines": torch.zeros(2, 1, SIZE_PX, SIZE_PX)}
     example |= {name: torch.zeros(2, 2, knots, knots) for name, knots in noises}
-    free = dict.fromkeys((0, 2, 3), torch.export.Dim.DYNAMIC)
-    export(generator, example, job.out, free_sizes=[free] * len(example))
+    export(generator, example, job.out, free_axes=[[0, 2, 3]] * len(example))
 
 
 def _train_level(level: nn.Module, number: int, material: tuple[Tensor, ...], job: Job) -> None:
@@ -57,14 +57,10 @@ def _train_level(level: nn.Module, number: int, material: tuple[Tensor, ...], jo
             chosen = torch.from_numpy(rng.integers(len(material[0]), size=BATCHES[number]))
             seen, coarser, real = (part[chosen].to(DEVICE) for part in material)
             made = level(seen, coarser, torch.randn_like(real))
-            judging.zero_grad()
-            _critic_loss(critic, seen, coarser, made.detach(), real).backward()  # type: ignore[no-untyped-call]
-            judging.step()
+            descend(_critic_loss(critic, seen, coarser, made.detach(), real), [judging])
         loss = LIKENESS_WEIGHT * made.abs().mean()
         loss -= critic(critic.sight(seen), coarser, made).mean()
-        making.zero_grad()
-        loss.backward(inputs=list(level.parameters()))
-        making.step()
+        descend(loss, [making])
 
 
 def _critic_loss(
@@ -72,9 +68,7 @@ def _critic_loss(
 ) -> Tensor:
     """Wasserstein's, with the slope held to 1 at most between the made and the real."""
     sight = critic.sight(seen)
-    between = torch.lerp(real, made, torch.rand_like(real[:, :1, :1, :1])).requires_grad_()
-    scores = critic(sight, coarser, between)
-    (slope,) = torch.autograd.grad(scores.sum(), between, create_graph=True)
-    penalty: Tensor = (slope.flatten(1).norm(dim=1) - 1).relu().square().mean()
+    steepness = slopes(lambda between: [critic(sight, coarser, between)], real, made)
+    penalty = (steepness - 1).relu().square().mean()
     loss: Tensor = (critic(sight, coarser, made) - critic(sight, coarser, real)).mean()
     return loss + PENALTY_WEIGHT * penalty
