@@ -115,12 +115,10 @@ class Hands:
         return self.store.add(name, samples)
 
     def prepare(self) -> None:
-        self.enrolled()
-        for is_ink in (False, True):
-            if len(keys := self._members(is_ink)) > 1:
-                self._panel(is_ink)
-            elif keys:
-                self._hand(keys[0])
+        """Describes every sample. The SVM, which only `identify` needs, waits for that."""
+        for each in self.enrolled():
+            if None in self.store.descriptions(each.name, self.maker).values():
+                self._hand(name_key(each.name))
 
     def forget(self, name: str) -> Enrolment:
         if (gone := self.enrolment(name)) is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from inkd.formats.registry import write_whole
+from inkd.formats.registry import write_output
 from inkd.glyphs.form import Glyph
 from inkd.pipeline.authorship import Hands
 from inkd.pipeline.authorship_hand import Verdict
@@ -14,7 +14,6 @@ from inkd.pipeline.authorship_samples import Work
 from inkd.pipeline.library.sheet import chinese_font
 from inkd.style import wording
 from inkd.style.hands.differences import Difference
-from inkd_protocols.errors import InkError
 
 _WIDTH_PX, _TALLEST_PX, _MARGIN_PX, _TILE_PX, _TILES = 960, 1600, 24, 112, 8
 _SCALE_PX = (500, 920)
@@ -47,10 +46,7 @@ def write_sheet(hands: Hands, name: str, work: Work, verdict: Verdict, path: Pat
         sheet.line(sheet.legible(remark))
     data = io.BytesIO()
     sheet.image.crop((0, 0, _WIDTH_PX, sheet.top + _MARGIN_PX)).save(data, "PNG")
-    try:
-        write_whole(data.getvalue(), path)
-    except OSError as error:
-        raise InkError(f"{path}: cannot be written: {error.strerror}") from error
+    write_output(data.getvalue(), path)
 
 
 class _Sheet:
