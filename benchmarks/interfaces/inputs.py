@@ -1,4 +1,4 @@
-"""The same files at each size, from recordings and scans. No constant was chosen on these pages."""
+"""The same files at each size, from recordings and scans."""
 
 import csv
 import gzip
@@ -11,7 +11,7 @@ from PIL import Image
 
 from inkd_protocols.ink import Rows
 
-WRITER = "imadoc13"
+WRITER = "imadoc13"  # on whom the neatener was not tuned
 
 
 def make_inputs(shared: Path, folder: Path, times: int) -> None:
@@ -23,7 +23,7 @@ def make_inputs(shared: Path, folder: Path, times: int) -> None:
     _write_ink(folder / "page.csv", sentences)
     _write_ink(folder / "line.csv", sentences[:times])
     (folder / "latin.txt").write_text(" ".join(record["label"] for record in sentences[:times]))
-    kanji = _records(ink / "tegaki/japanese-learner1.jsonl.gz")[:3]
+    kanji = _records(ink / "tegaki/japanese-learner1.jsonl.gz")[30:33]
     for number, record in enumerate(kanji):
         _write_ink(folder / f"kanji{number}.csv", [record], unit_mm=0.03)
     signatures = _records(ink / "svc2004/svc02.jsonl.gz")

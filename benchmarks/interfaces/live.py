@@ -37,10 +37,11 @@ async def _session(bench: Bench, folder: Path, port: int) -> Costs:
     state, costs = copytree(bench.state(folder, SKELETONS), f"{folder}/live"), {}
     options = f"""--source replay:page.csv --speed 0 --writer Ada --robot sim --robot-remote
         --mqtt mqtt://127.0.0.1:{port} --mqtt-commands --station {links.STATION}"""
-    count = len(strokes_in(folder / "page.csv"))
     async with _daemon(bench, folder, state, options) as (address, _):
         async with links.websocket(address) as link:
-            await link.until("status", lambda s: s["changes"] >= count and not s["pending"])
+            await link.until(
+                "status", lambda s: s["sources"][0]["state"] == "ended" and not s["pending"]
+            )
         for name, opened in ("websocket", links.websocket(address)), ("mqtt", links.mqtt(port)):
             if bench.wants(name, ""):
                 waits_s = defaultdict(list)
@@ -72,7 +73,7 @@ async def _session(bench: Bench, folder: Path, port: int) -> Costs:
 async def _writing(link: Link, folder: Path, is_websocket: bool) -> Waits:
     for number in range(3):
         *earlier, last = strokes_in(folder / f"kanji{number}.csv")
-        shift = [150 + 40 * number, 20 + 60 * is_websocket, time.time(), 0, 0, 0]
+        shift = [300 + 40 * number, 60 * is_websocket, time.time(), 0, 0, 0]  # beside the text
         for rows in earlier:
             await link.ask("pen", points=(rows + shift).tolist(), up=True)
         for row in last[:10]:
