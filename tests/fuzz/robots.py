@@ -39,7 +39,8 @@ from tests.motion.rates import assert_safe
 ROWS = np.array([[0, 0, 0, 3, 0, 0, 0], [1, 5, 0, 3, 0, 0, 0], [2, 5, 5, -1, 0, 0, 1]], float)
 MOVE = "G53G1X-100.125Y-100.125Z-10.125F2999.9"
 GCODE_LINE = re.compile(r"([GXYZFMPS]-?\d{1,10}(\.\d{1,3})? ?)+")
-UR = RosSettings("ur5e", 150)
+UR, JOINT_NAMES = RosSettings("ur5e", 150), [f"{joint}_joint" for joint in JOINTS]
+ODD = 0, -1, 1e-320, 1e-9, 1e9, 1e308, 2**63 - 1, math.nan, math.inf, True, "", "a4", [], {}
 
 
 def in_reads(data):
@@ -171,8 +172,23 @@ def dobot_seeds():
 
 
 def rosbridge_messages(data):
+    """Few changes leave JSON whole, so the bytes also choose the values of sound messages."""
+    odd = [ODD[byte % len(ODD)] for byte in data[:6]]
+    angles = [byte / 20 - 6.4 if byte < 250 else ODD[data[-1] % len(ODD)] for byte in data[:6]]
+    result = dict(zip(("result", "status", "values"), odd, strict=False))
+    values = dict(zip(("error_code", "error_string"), odd[3:], strict=False))
+    hear_rosbridge(data)
+    for message in (
+        {"op": "publish", "msg": {"name": JOINT_NAMES, "position": angles}},
+        {"op": "action_result", "id": "a", **result},
+        {"op": "action_result", "id": "a", **result, "values": values},
+    ):
+        hear_rosbridge(json.dumps(message))
+
+
+def hear_rosbridge(text):
     try:
-        message = ros.decoded(data, UR)
+        message = ros.decoded(text, UR)
     except ros.Garbled:
         return
     if isinstance(message, ros.Measured):
@@ -190,7 +206,7 @@ def rosbridge_messages(data):
 
 
 def rosbridge_seeds():
-    names, angles = [f"{joint}_joint" for joint in JOINTS], [3.1, -1.5, 1.6, -1.7, -1.6, 0.3]
+    names, angles = JOINT_NAMES, [3.1, -1.5, 1.6, -1.7, -1.6, 0.3]
     result = {"op": "action_result", "id": "a", "result": True, "status": 6}
     for message in (
         {"op": "publish", "msg": {"name": names, "position": angles}},
@@ -218,7 +234,6 @@ SOUND = {
     "pen_down": "M3 S90",
 }
 NAMES = sorted(set(DRIVERS).union(*map(names_of, [Setup, Limits, *DRIVERS.values()])))
-ODD = 0, -1, 1e-320, 1e-9, 1e9, 1e308, 2**63 - 1, math.nan, math.inf, True, "", "a4", [], {}
 INK = [Stroke(np.array([(4, 4, 0, 0.5, 9, 0), (5, 4, 0.1, 1, 0, 0), (5, 5, 0.2, 0.2, 0, 9)]))]
 RECORD = struct.Struct("<3Bf")
 
