@@ -116,4 +116,6 @@ def _polygon(path: str) -> Rows:
         if command != "Z":
             controls = np.array([*pieces[-1][-1], *numbers.split()], float).reshape(-1, 2)
             pieces.append(_CURVES[command] @ controls)
+    if len(pieces) < 2:
+        raise ValueError("one point is no outline")
     return np.concatenate(pieces)

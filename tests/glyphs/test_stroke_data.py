@@ -37,6 +37,7 @@ def test_each_layout_gives_the_ink_with_its_median_inside(tmp_path, layout):
         (json.dumps(BAR | {"medians": []}), "lacks strokes or medians"),
         (json.dumps(BAR | {"strokes": ["M 0 0 A 1 2"]}), "broken outline"),
         (json.dumps(BAR | {"strokes": ["M 0 0 Q 1e999 2 3 4"]}), "broken outline"),
+        (json.dumps(BAR | {"strokes": ["M 1 2"]}), "broken outline"),
         (json.dumps(BAR | {"medians": [[[1, 1e300]]]}), "broken median"),
     ],
 )
