@@ -93,7 +93,7 @@ def test_ink_has_the_datas_order_and_widths_and_a_clock(data):
     assert (np.diff(times) > 0).all() and 0.5 < times[-1] < 5
 
 
-@pytest.mark.parametrize(("text", "strokes"), [("十十十十", 2), ("u u u u", 1)])
+@pytest.mark.parametrize(("text", "strokes"), [("十十十十", 2), ("o o o o", 1)])
 def test_no_two_copies_are_alike_and_a_seed_repeats_them(data, text, strokes):
     first, again, other = (inkd.compose(text, stroke_data=data, seed=s)[0] for s in (1, 1, 2))
 
