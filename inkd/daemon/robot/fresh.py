@@ -24,6 +24,8 @@ class FreshInk:
         elif kind in ("ink", "stroke"):
             # An idle exhibit's ink is its own replay of a work.
             begins = kind == "ink" and not message["start"] and self._station.exhibit != "idle"
+            # A viewer kept this while it had no connection, and nobody expects a move now.
+            begins = begins and not message["pen"].endswith(":late")
             if begins or message["stroke"] in self._pages:
                 self._pages[message["stroke"]] = message["page"]
                 self._written_on.add(message["page"])
