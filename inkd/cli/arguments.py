@@ -1,5 +1,6 @@
 """Arguments and options that several commands take, so that each reads the same everywhere."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,24 @@ from inkd.store.names import tidy_name
 _SELDOM_INK = {".txt", ".xml", ".dat"}  # read only if they are named
 
 
-def files_argument(*, images: bool, required: bool = True) -> Decorator:
+def files_argument(*, images: bool, required: bool = True, deep: bool = False) -> Decorator:
     """A folder stands for the files in it: ink files, and `images` if the command reads those."""
+
+    def expanded(names: list[str]) -> list[str]:
+        # A folder that has none stays, and fails in its turn.
+        return [file for name in names for file in _files_in(name, images, deep) or [name]]
+
     return click.argument(
         "files",
         metavar="FILE..." if required else "[FILE]...",
         nargs=-1,
         required=required,
-        callback=parsed_by(lambda names: [f for name in names for f in _files_in(name, images)]),
+        callback=parsed_by(expanded),
         shell_complete=offers.files,
     )
 
 
-def _files_in(name: str, images: bool) -> list[str]:
-    """A folder that has none stays, and fails in its turn."""
+def _files_in(name: str, images: bool, deep: bool) -> list[str]:
     try:
         inside = sorted(Path(name).iterdir()) if name else []
     except OSError:  # a file, as a rule
@@ -34,13 +39,15 @@ def _files_in(name: str, images: bool) -> list[str]:
     from inkd.formats.registry import DECODERS, PICTURE_SUFFIXES
 
     suffixes = {*DECODERS, *PICTURE_SUFFIXES * images} - _SELDOM_INK
-    return [
-        str(path)
-        for path in inside
-        if Path(path.name.lower().removesuffix(".gz")).suffix in suffixes
-        and not path.name.startswith(".")
-        and path.name.lower() != "labels.csv"
-    ] or [name]
+    files = []
+    for path in inside:
+        if path.name.startswith(".") or path.name.lower() == "labels.csv":
+            continue
+        if deep and os.path.isdir(path) and not path.is_symlink():  # noqa: PTH112 (never raises)
+            files += _files_in(str(path), images, deep)
+        elif Path(path.name.lower().removesuffix(".gz")).suffix in suffixes:
+            files.append(str(path))
+    return files
 
 
 def name_argument(offer: offers.Offer, required: bool = True) -> Decorator:

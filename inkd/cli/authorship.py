@@ -31,17 +31,17 @@ _RUNNERS_UP = 3
 
 @command
 @name_argument(offers.own_hands)
-@files_argument(images=True)
+@files_argument(images=True, deep=True)
 @page_option
 @json_option()
 def enroll(name: str, files: list[str], page: bool, as_json: bool) -> None:
     """Learn a hand, for `identify` and `verify`.
 
-    Give a few dozen characters, a page of pen ink, or five signatures. Enrolling a name again
-    adds to it.
+    Give a few dozen characters, a page of pen ink, or five signatures. A folder gives all that
+    is below it. Enrolling a name again adds to it.
 
     Examples:
-      inkd enroll Yan duobaota/*.png
+      inkd enroll Yan duobaota/
     """
     from inkd.pipeline.authorship_samples import samples_in
 

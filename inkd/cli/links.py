@@ -29,10 +29,10 @@ def announce(site: "Site", whereabouts: "Whereabouts", tokens: "Tokens | None") 
     may_show = sys.stdout.isatty() or not (site.server or is_journal(sys.stdout))
     lines = [whereabouts.address]
     if tokens and may_show:
-        lines += _lines(whereabouts, tokens, watch_only=site.server == "wall")
+        lines += _lines(whereabouts, tokens, watch_only=False, is_wall=site.server == "wall")
     click.echo("\n".join(lines))
     if not tokens:
-        log.info("Open that address in a browser. Ctrl-C stops.")
+        log.info("Open that address. Add /stage for a projector, /overlay for OBS. Ctrl-C stops.")
         return
     if site.server and not may_show:
         command = "inkd links --wall" if site.server == "wall" else "inkd links"
@@ -41,22 +41,29 @@ def announce(site: "Site", whereabouts: "Whereabouts", tokens: "Tokens | None") 
         log.warning("Without --tls-cert, whoever can tap the network can read links and ink")
 
 
-def _link(address: str, token: str) -> str:
-    return f"{address}/?token={token}"
+def _link(address: str, token: str, place: str = "") -> str:
+    return f"{address}/{place}?token={token}"
 
 
-def _lines(whereabouts: "Whereabouts", tokens: "Tokens", watch_only: bool) -> list[str]:
+def _lines(
+    whereabouts: "Whereabouts", tokens: "Tokens", *, watch_only: bool, is_wall: bool
+) -> list[str]:
     import segno
 
     address, *others = whereabouts.shared_at
     watch = _link(address, tokens.watch)
-    lines = [] if watch_only else [f"Control (keep it private): {_link(address, tokens.control)}"]
+    lines = []
+    if not (watch_only or is_wall):
+        lines.append(f"Control (keep it private): {_link(address, tokens.control)}")
     lines.append(f"Watch: {watch}")
     if sys.stdout.isatty():
         code = io.StringIO()
         segno.make_qr(watch).terminal(code, compact=True)
         # Its blocks are the light parts, so the colours are set whatever the terminal's theme.
         lines += [click.style(row, "bright_white", "black") for row in code.getvalue().splitlines()]
+    if not is_wall:
+        lines.append(f"Projector: {_link(address, tokens.watch, 'stage')}")
+        lines.append(f"OBS: {_link(address, tokens.watch, 'overlay')}")
     if others:
         lines.append(f"On this machine's other networks, begin them with: {', '.join(others)}")
     return lines
@@ -99,7 +106,7 @@ def links(watch_only: bool, renew: str | None, wall: bool, as_json: bool) -> Non
         time.sleep(1.5 * RENEWAL_S)  # so that the links work once they are seen
     tokens, watch_only = kept_tokens(server), watch_only or wall
     if not as_json:
-        click.echo("\n".join(_lines(whereabouts, tokens, watch_only)))
+        click.echo("\n".join(_lines(whereabouts, tokens, watch_only=watch_only, is_wall=wall)))
         return
     facts: dict[str, str] = {}
     for role in ROLES[:1] if watch_only else ROLES:
