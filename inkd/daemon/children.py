@@ -21,7 +21,7 @@ NICENESS = 5
 FIRST_RESTART_S, LAST_RESTART_S = 1.0, 30.0
 YOUNG_S = 10.0
 _READ_BYTES = 1 << 20
-# Blocks this large go back to the system when freed. Left to choose, glibc keeps some 20 MB a child.
+# Blocks this large go back to the system when freed. Left to itself, glibc keeps 20 MB a child.
 # Kernels make many of a few hundred kB, which would be slow to map afresh.
 _MAPPED_FROM_BYTES, _MAPPED_FROM_BYTES_IN_KERNELS = 128 << 10, 1 << 20
 _SPARE_BYTES = 2 << 20

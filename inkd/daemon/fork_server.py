@@ -5,6 +5,7 @@ Each request on its socket is a child's arguments, with its stdin, its stdout an
 
 import gc
 import os
+import signal
 import socket
 
 import numpy as np
@@ -16,14 +17,22 @@ from inkd_protocols.ink import SAMPLE_COLUMNS
 _REQUEST_BYTES = 1 << 16
 
 
+def _go_on_as_orphan(receipt: int) -> None:
+    """Returns in a fork, which the daemon adopts. Its id goes to `receipt`."""
+    if orphan := os.fork():
+        try:
+            os.write(receipt, b"%d" % orphan)
+        except BrokenPipeError:  # the daemon has gone
+            os.kill(orphan, signal.SIGKILL)
+        os._exit(0)
+
+
 def _load_numba() -> None:
     """Goes on in a fork, whose id is the output: that has mapped none of LLVM's start-up code."""
     from inkd.beautify.layout import measure
 
     measure(np.zeros((2, SAMPLE_COLUMNS)))  # the first kernel brings in the rest of numba
-    if successor := os.fork():
-        os.write(1, b"%d" % successor)
-        os._exit(0)
+    _go_on_as_orphan(1)
     os.dup2(2, 1)
 
 
@@ -36,11 +45,8 @@ def _next_child(requests: socket.socket) -> list[str] | None:
         stdin, stdout, receipt = pipes
         if between := os.fork():
             os.waitpid(between, 0)
-        # Forked twice, so that it is orphaned and the daemon adopts it.
-        elif child := os.fork():
-            os.write(receipt, b"%d" % child)
-            os._exit(0)
         else:
+            _go_on_as_orphan(receipt)
             os.dup2(stdin, 0)
             os.dup2(stdout, 1)
         for pipe in pipes:
