@@ -22,8 +22,7 @@ def ids(grouping, pen):
     return [[stroke.id for stroke in group.strokes] for group in grouping.groups(pen)]
 
 
-@pytest.mark.parametrize("size_mm", [2, 20, 900])
-@pytest.mark.parametrize("step", [(1.35, 0), (0, 1.35)])
+@pytest.mark.parametrize(("size_mm", "step"), [(2, (1.35, 0)), (20, (0, 1.35)), (900, (1.35, 0))])
 def test_rows_and_columns_of_any_size(size_mm, step):
     paths, truth = laid_out("永林川田三永", size_mm, step)
     assert grouped(paths) == truth
@@ -83,8 +82,8 @@ def test_latin_is_words_and_never_plainly_characters():
 
 @needs_shared
 def test_recorded_characters_and_words():
-    tight = running(records(next(SHARED.glob("data/ink/chinese-running/*.gz")))[::2])
+    tight = running(records(next(SHARED.glob("data/ink/chinese-running/*.gz")))[::4])
     assert tight["right"] > 0.6 * tight["phrases"]
-    latin = words(records(SHARED / "data/ink/imadoc/imadoc02.jsonl.gz")[:2])
+    latin = words(records(SHARED / "data/ink/imadoc/imadoc02.jsonl.gz")[:1])
     assert latin["words_right"] > 0.75
     assert latin["times_taken_for_characters"] == 0

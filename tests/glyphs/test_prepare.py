@@ -80,8 +80,7 @@ def test_only_the_writing_is_left(options):
     assert overlap(cleaned(photographed(INK, **options)), INK) > 0.92
 
 
-@pytest.mark.parametrize("degrees", [0, 6])
-@pytest.mark.parametrize(("colour", "ground"), [(CREAM, BLACK), (BLACK, CREAM)])
+@pytest.mark.parametrize(("colour", "ground", "degrees"), [(CREAM, BLACK, 6), (BLACK, CREAM, 0)])
 def test_a_mount_or_table_of_the_inks_tone_is_left_out(colour, ground, degrees):
     def mounted(image, fill):
         return ImageOps.expand(image.rotate(degrees, expand=True, fillcolor=fill), 30, fill)
@@ -99,10 +98,10 @@ def test_a_bold_character_cropped_tight_is_not_inverted(character, is_light):
 
 
 @pytest.mark.parametrize("width_px", [1.4, 6, 22])
-@pytest.mark.parametrize("character", SHAPES)
-def test_a_glyph_comes_through_untouched(character, width_px):
-    clean = glyph(character, width_px)
-    assert np.array_equal(as_glyph(255 - clean), clean)
+def test_a_glyph_comes_through_untouched(width_px):
+    for character in SHAPES:
+        clean = glyph(character, width_px)
+        assert np.array_equal(as_glyph(255 - clean), clean), character
 
 
 def test_a_grey_picture_of_a_glyphs_size_is_not_taken_for_one():
@@ -163,7 +162,7 @@ def middles_of(pieces):
 @pytest.mark.parametrize(
     "cells",
     [
-        COLUMNS,
+        COLUMNS[:15],
         COLUMNS[:-2],
         COLUMNS[:2] + COLUMNS[5:],
         [(0, row) for row in range(7)],

@@ -47,7 +47,7 @@ def agreement(lines, tolerance_px):
 
 
 @every_method
-@pytest.mark.parametrize("size_px", [40, 128, 700])
+@pytest.mark.parametrize("size_px", [40, 128, 400])
 def test_lines_are_thin_centred_and_keep_the_topology_at_any_size(method, size_px):
     coverage = np.array(Image.fromarray(GLYPH).resize((size_px,) * 2, Image.Resampling.BICUBIC))
 

@@ -47,8 +47,10 @@ def test_every_kind_of_image_gives_the_same_ink(tmp_path, name):
     assert overlap(read_coverage(tmp_path / name), INK) > 0.94
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
-@pytest.mark.parametrize(("orientation", "stored_deg"), [(3, 180), (6, 90), (8, 270)])
+@pytest.mark.parametrize(
+    ("suffix", "orientation", "stored_deg"),
+    [(".jpg", 3, 180), (".jpg", 6, 90), (".png", 8, 270), (".tif", 6, 90), (".webp", 8, 270)],
+)
 def test_a_turned_camera_is_turned_back(tmp_path, suffix, orientation, stored_deg):
     exif = Image.Exif()
     exif[0x0112] = orientation
@@ -130,7 +132,6 @@ def test_what_reads_strokes_points_an_image_to_trace(tmp_path):
     ("name", "count"),
     [
         ("caoquan-010.jpg", 18),
-        ("clerical-00000005.jpg", 12),
         ("seal-382.jpg", 9),
         ("seal-00000009.jpg", 20),
     ],

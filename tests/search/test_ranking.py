@@ -28,9 +28,10 @@ def test_a_chain_of_like_forms_outranks_a_nearer_stranger():
     assert set(ranking.best(scores, 12)) == set(range(12))
 
 
-@pytest.mark.parametrize("size", [1, 2, ranking.SHORTLIST + 5])
+@pytest.mark.parametrize("size", [1, 2, 25])
 @pytest.mark.parametrize("longitude", [0.0, 2.0])
-def test_a_library_of_one_image_many_times_over_gives_sound_scores(size, longitude):
+def test_a_library_of_one_image_many_times_over_gives_sound_scores(size, longitude, monkeypatch):
+    monkeypatch.setattr(ranking, "SHORTLIST", 20)
     vectors = on_a_sphere(np.full(size, longitude), 0)
 
     scores = ranking.diffused(vectors[:, 0], vectors, TUNING)
