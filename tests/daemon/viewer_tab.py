@@ -1,13 +1,15 @@
 """The viewer in a real browser tab, seen through screenshots and driven by input events."""
 
 import asyncio
+import contextlib
 import io
 import json
 
 import numpy as np
 from PIL import Image
+from playwright.async_api import async_playwright, expect
 
-from tests.programs import PATIENCE_S
+from tests.programs import PATIENCE_S, require_program
 
 PAGE_WIDTH_MM = 297
 QUIET_CHROMIUM = [
@@ -21,12 +23,31 @@ RED, GREEN, BLUE = range(3)
 
 async def until(probe):
     """Waits for `probe`, plain or async, to give something true, and returns that."""
+    wait_s = 0.01
     async with asyncio.timeout(PATIENCE_S):
         while True:
             result = probe()
             if result := await result if asyncio.iscoroutine(result) else result:
                 return result
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(wait_s := min(2 * wait_s, 0.2))  # screenshots are dear
+
+
+@contextlib.asynccontextmanager
+async def chromium():
+    path = require_program("chromium", "chromium-browser", "google-chrome")
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+        yield browser
+        await browser.close()
+
+
+async def new_tab(browser, size=(900, 720), **options):
+    viewport = dict(zip(("width", "height"), size, strict=True))
+    context = await browser.new_context(viewport=viewport, has_touch=True, **options)
+    context.set_default_timeout(1000 * PATIENCE_S)
+    page = await context.new_page()
+    return Tab(page, await context.new_cdp_session(page))
 
 
 class Tab:
@@ -39,8 +60,15 @@ class Tab:
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         page.on("websocket", lambda socket: socket.on("framesent", self.note_sent))
 
+    @property
+    def faults(self):
+        """Errors, but for the browser's own remarks on a daemon that is away or says no."""
+        remarks = ("WebSocket connection", "net::ERR_", "status of 401")
+        return [error for error in self.errors if not any(map(error.__contains__, remarks))]
+
     def note_sent(self, text):
-        self.sent.append(json.loads(text))
+        if (command := json.loads(text))["type"] != "ping":
+            self.sent.append(command)
 
     async def open(self, url):
         await self.page.goto(url)

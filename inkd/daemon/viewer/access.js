@@ -7,9 +7,10 @@ const address = new URL(location);
 export const token = address.searchParams.get("token") ?? sessionStorage.getItem(KEY) ?? "";
 
 /** Gives `{role}` or `{refusal}`, or neither while the server cannot be reached. */
-export async function askAccess() {
+export async function askAccess(patienceMs) {
+  const signal = AbortSignal.timeout(patienceMs);
   try {
-    const answer = await fetch(`/access?${new URLSearchParams({ token })}`);
+    const answer = await fetch(`/access?${new URLSearchParams({ token })}`, { signal });
     if (answer.status === 401) return { refusal: await answer.text() };
     const { role } = await answer.json();
     if (role === "control" && token) hideToken();

@@ -1,7 +1,7 @@
 // The built-in arm from above, and the marks that its brush has left. Lengths are the paper's mm.
 
 import { token } from "./access.js";
-import { make } from "./beside.js";
+import { make } from "./dom.js";
 import { say } from "./words.js";
 
 const POLL_MS = 60;

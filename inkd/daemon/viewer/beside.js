@@ -1,7 +1,5 @@
 // The room beside the page, and what its panels share.
 
-import { say } from "./words.js";
-
 const STILL_MS = 2000;
 const ORDER = ["robot", "lesson", "restyled", "scripts", "matches"];
 
@@ -64,17 +62,3 @@ export class Beside {
 }
 
 const rank = (panel) => ORDER.findIndex((name) => panel.classList.contains(name));
-
-/** Strings among `children` become text, never markup. */
-export function make(tag, className = "", ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children);
-  return element;
-}
-
-export function closeButton(onClose) {
-  const button = make("button", "close");
-  button.ariaLabel = say("Close");
-  button.addEventListener("click", onClose);
-  return button;
-}

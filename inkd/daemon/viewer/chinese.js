@@ -51,6 +51,8 @@ export const CHINESE = {
   Resume: "继续",
   "Paper changed": "已换纸",
   Stop: "停止",
+  "Stop the robot": "停止机械臂",
+  "Stop did not reach inkd. Use the robot's own switch.": "停止指令未送达 inkd，请使用机械臂自身的开关。",
   Job: "任务",
   "1 stroke to draw": "还有 1 笔待写",
   "{} strokes to draw": "还有 {} 笔待写",
@@ -166,6 +168,8 @@ export const CHINESE = {
 
   // Notices
   "No connection to inkd. Trying again…": "无法连接 inkd，正在重试…",
+  "What you write here is kept until it is back.": "在此书写的内容会保留，连接恢复后发送。",
+  "What you wrote without a connection waits for its page. Turn back to it.": "断线时写的内容属于另一页，请翻回那一页。",
   "This page is private. Open the whole link that you were given.": "此页面不公开。请打开你收到的完整链接。",
   "This link is wrong, or has been replaced. Ask for a new one.": "链接有误或已被更换，请索取新链接。",
   "Paused. Nothing written now is shown or kept.": "已暂停。现在写的内容不会显示，也不会保存。",

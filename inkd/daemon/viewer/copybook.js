@@ -1,5 +1,6 @@
 // A lesson's model, faint on the paper and under the ink. It is never sent anywhere.
 
+import { byId } from "./dom.js";
 import { evenly } from "./likeness.js";
 import { curveThrough, outline } from "./outline.js";
 import { X, Y } from "./rows.js";
@@ -9,7 +10,7 @@ const SHARE_OF_PAGE = 0.74;
 const MARGIN = 0.06; // inside the cell, as in lesson.css
 
 export class Copybook {
-  #element = document.getElementById("copybook");
+  #element = byId("copybook");
   #view;
   #strokes = [];
   #marked = -1;

@@ -1,12 +1,13 @@
 // Downloads the page as a file. It is fetched, to keep the token out of the list of downloads.
 
 import { token } from "./access.js";
+import { byId } from "./dom.js";
 import { say } from "./words.js";
 
 const KEPT_MS = 60_000; // long enough for a browser to have saved it
 
 export function offerExports(notice) {
-  const menu = document.getElementById("export-menu");
+  const menu = byId("export-menu");
   for (const button of menu.querySelectorAll("button")) {
     button.addEventListener("click", async () => {
       menu.hidePopover();
@@ -22,8 +23,8 @@ export function offerExports(notice) {
 }
 
 async function download(extension) {
-  const raw = Number(document.getElementById("raw").ariaPressed === "true");
-  const today = Number(document.getElementById("today").checked);
+  const raw = Number(byId("raw").ariaPressed === "true");
+  const today = Number(byId("today").checked);
   const answer = await fetch(`/export.${extension}?${new URLSearchParams({ raw, today, token })}`);
   if (!answer.ok) throw new Error(await answer.text());
   const link = document.createElement("a");

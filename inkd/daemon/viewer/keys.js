@@ -1,5 +1,6 @@
 // Keyboard shortcuts and their help sheet. A key works its control, for those who have that control.
 
+import { byId, make } from "./dom.js";
 import { say } from "./words.js";
 
 // The control's id and its keys. A third entry names a key that steps through the control's menu.
@@ -28,7 +29,6 @@ const SHORTCUTS = [
 ];
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→" };
 
-const byId = (id) => document.getElementById(id);
 const isOffered = ([id]) => !byId(id).closest("[hidden]");
 
 /** `step(setting)` moves a setting on to its next choice. */
@@ -64,10 +64,7 @@ function chordOf(event) {
 }
 
 function helpRow([id, keys, stepping]) {
-  const row = document.createElement("div");
   const label = stepping ? say(stepping.label) : byId(id).ariaLabel;
-  row.appendChild(document.createElement("dt")).textContent = label;
-  const cell = row.appendChild(document.createElement("dd"));
-  for (const key of keys) cell.appendChild(document.createElement("kbd")).textContent = key;
-  return row;
+  const cell = make("dd", "", ...keys.map((key) => make("kbd", "", key)));
+  return make("div", "", make("dt", "", label), cell);
 }

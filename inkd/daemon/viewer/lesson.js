@@ -1,8 +1,9 @@
 // On the stage: a character to trace, stroke by stroke, and then how close the visitor came.
 
-import { closeButton, make } from "./beside.js";
 import { Copybook } from "./copybook.js";
+import { byId, closeButton, make } from "./dom.js";
 import { compare, evenly, progress } from "./likeness.js";
+import { strokesOf } from "./rows.js";
 import { say } from "./words.js";
 
 // For a stage that has a tablet, and nothing to click with.
@@ -16,7 +17,7 @@ export class Lesson {
   #send;
   #onToggle;
   #copybook;
-  #button = document.getElementById("trace");
+  #button = byId("trace");
   #panel = make("section", "panel lesson");
   #body = make("div", "body");
   #another = button(say("Another character"), () => this.#ask(this.#number + 1));
@@ -73,8 +74,7 @@ export class Lesson {
 
   begin({ points, counts, ...labels }) {
     if (!this.isOpen) return;
-    let first = 0;
-    const strokes = counts.map((count) => points.slice(first, (first += count)));
+    const strokes = strokesOf(points, counts);
     this.#lesson = { ...labels, strokes, model: strokes.map(evenly) };
     this.#another.hidden = labels.lessons < 2;
     this.#startAfresh();

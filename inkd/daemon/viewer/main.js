@@ -5,6 +5,7 @@ import { Beside } from "./beside.js";
 import { inkOn } from "./colors.js";
 import { Connection } from "./connection.js";
 import { Desk } from "./desk.js";
+import { byId } from "./dom.js";
 import { offerExports } from "./export.js";
 import { Guide } from "./guide.js";
 import { HoverCursors } from "./hover.js";
@@ -25,13 +26,13 @@ import { Scripts } from "./scripts.js";
 import { offerFullScreen, showExhibit } from "./stage.js";
 import { Toolbar } from "./toolbar.js";
 import { Troubles } from "./troubles.js";
+import { Unconfirmed } from "./unconfirmed.js";
 import { View } from "./view.js";
 import { say, translateDocument } from "./words.js";
 
 const BLANK_PAGE_MM = [297, 210]; // shown until the daemon answers
 const PLACE = location.pathname.slice(1) || "desk"; // or "overlay" or "stage"
 
-const byId = (id) => document.getElementById(id);
 const canWrite = () => role === "control" && PLACE !== "overlay";
 const send = (command) => canWrite() && connection.send(command);
 
@@ -73,7 +74,7 @@ const pad = new Pad({
   view,
   send: (command) => {
     beside.notePad();
-    send(command);
+    if (canWrite()) unconfirmed.write(command);
   },
 });
 const menus = new Menus(send);
@@ -92,23 +93,29 @@ const matches = new Matches(beside, ask);
 const scripts = new Scripts(beside, ask);
 const restyled = new Restyled(beside, ask);
 const lesson = new Lesson({ beside, view, send, onToggle: showRaw });
-const robot = new RobotPanel(beside, ask); // anyone may stop it
+const robot = new RobotPanel(beside, ask, notice); // anyone may stop it
 const connection = new Connection({ onMessage, onLost, onAccess });
+const unconfirmed = new Unconfirmed(connection, scene);
 view.openPage(...BLANK_PAGE_MM);
 offerExports(notice);
 offerFullScreen();
 if (PLACE !== "overlay") listenForKeys((setting) => menus.step(setting));
 
 function onMessage(message) {
+  unconfirmed.apply(message);
   switch (message.type) {
     case "hello":
       return beginSnapshot(message);
+    case "synced":
+      return showTroubles();
     case "status":
       return showState({ ...state, ...message, page: state.page });
     case "hover":
       return cursors.show(message);
     case "matches":
-      return matches.show(message);
+      matches.show(message);
+      scripts.noteMatches(message);
+      return restyled.follow(scripts.reading);
     case "replay":
       return matches.play(message);
     case "style":
@@ -153,11 +160,15 @@ function onAccess(access) {
   else notice.set(say("This page is private. Open the whole link that you were given."));
 }
 
-function onLost() {
+function onLost(hasEnded) {
+  // A daemon pauses as it stops, and no pause outlasts it.
+  if (hasEnded && state) state.paused = false;
   showControls(false);
   cursors.clear();
   matches.stop();
-  notice.set(say("No connection to inkd. Trying again…"));
+  unconfirmed.noteLoss();
+  const detail = state && !state.paused && canWrite() ? say("What you write here is kept until it is back.") : "";
+  notice.set(say("No connection to inkd. Trying again…"), { detail });
 }
 
 function beginSnapshot(hello) {
@@ -199,8 +210,14 @@ function showState(next) {
     restyled.reset();
     lesson.reset();
   }
-  troubles.show(state, PLACE !== "desk" || Boolean(exhibit));
+  unconfirmed.follow(state);
+  showTroubles();
   showControls(true);
+}
+
+function showTroubles() {
+  const hasInkElsewhere = unconfirmed.isForAnotherPage;
+  troubles.show({ ...state, hasInkElsewhere }, PLACE !== "desk" || Boolean(state.exhibit));
 }
 
 function showControls(isConnected) {

@@ -1,6 +1,7 @@
 // The panel of the library's matches for the character just written.
 
-import { SCRIPTS, closeButton, make } from "./beside.js";
+import { SCRIPTS } from "./beside.js";
+import { closeButton, make } from "./dom.js";
 import { Replay } from "./replay.js";
 import { say } from "./words.js";
 

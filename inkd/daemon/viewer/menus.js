@@ -1,5 +1,6 @@
 // The menus that open from the toolbar, and the station's settings in them.
 
+import { byId } from "./dom.js";
 import { say } from "./words.js";
 
 const SLIDERS = ["neatness", "level"];
@@ -19,7 +20,6 @@ const PRESETS = new Map([
   ],
 ]);
 
-const byId = (id) => document.getElementById(id);
 const choicesOf = (setting) => [...document.querySelectorAll(`button[name="${setting}"]`)];
 
 export class Menus {

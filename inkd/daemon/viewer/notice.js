@@ -1,6 +1,6 @@
 // One message above the page. Its `detail` is the daemon's own words, which are not translated.
 
-import { say } from "./words.js";
+import { closeButton, make } from "./dom.js";
 
 const FLASH_MS = 6000;
 
@@ -35,15 +35,10 @@ export class Notice {
     if (this.#shown === (this.#shown = JSON.stringify(notice))) return;
     this.#element.replaceChildren(explanation(notice));
     this.#element.hidden = !notice.text;
-    if (!notice.onDismiss) return;
-    const close = this.#element.appendChild(document.createElement("button"));
-    Object.assign(close, { className: "close", ariaLabel: say("Close"), onclick: notice.onDismiss });
+    if (notice.onDismiss) this.#element.append(closeButton(notice.onDismiss));
   }
 }
 
 export function explanation({ text, detail }) {
-  const element = document.createElement("span");
-  element.textContent = text;
-  if (detail) element.appendChild(document.createElement("small")).textContent = detail;
-  return element;
+  return make("span", "", text, detail ? make("small", "", detail) : "");
 }

@@ -3,6 +3,9 @@
 // Each particle is a soft dab, drawn out along its heading and blended straight into pixels:
 // thousands of canvas calls a frame would cost more.
 
+import { channelsOf } from "./colors.js";
+import { mixRows as mix } from "./rows.js";
+
 const PARTICLE_BYTES = 8;
 const MOST_PIXELS = 2.5e6; // a wash needs no more, however dense the screen
 const LEAST_RADIUS_PX = 0.75; // a finer dab is drawn this wide, and fainter
@@ -17,8 +20,6 @@ const SLOW_FRAMES = 4;
 const COARSER = 0.75;
 const COARSEST = 4;
 const STALE_MS = 1000; // a frame that nothing follows is not left hanging
-
-const mix = (from, to, share) => from.map((value, i) => value + share * (to[i] - value));
 
 // Thin ink shows its undertone on paper. On a board it is chalk dust, and dark ink is white.
 const onPaper = (rgb, brightness) => mix(rgb, mix(rgb, [90, 150, 215], 0.6), brightness);
@@ -110,10 +111,10 @@ export class ParticleLayer {
   #paint({ origin, unit, colors, data }, scale, untilMs) {
     const bytes = atob(data);
     const inks = colors.map((color) => {
-      const [red, green, blue] = color.match(/\w\w/g).map((pair) => parseInt(pair, 16));
+      const [red, green, blue] = channelsOf(color);
       return Array.from({ length: 8 }, (_, level) => this.#theme([red, green, blue], level / 7));
     });
-    const alphas = colors.map((color) => parseInt(color.slice(7), 16) / 255);
+    const alphas = colors.map((color) => channelsOf(color)[3] / 255);
     const { left, top } = this.#view.visible;
     const box = { left: Infinity, top: Infinity, right: 0, bottom: 0 };
     for (let at = 0; at < bytes.length; at += PARTICLE_BYTES) {

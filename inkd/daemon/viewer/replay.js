@@ -1,7 +1,7 @@
 // Writes a `replay` message's strokes on a canvas of their own, at their own pace.
 
 import { curveThrough, outline } from "./outline.js";
-import { T, mixRows } from "./rows.js";
+import { T, mixRows, strokesOf } from "./rows.js";
 
 const GLYPH_PX = 128;
 const LEAD_S = 0.3; // for the picture to fade first
@@ -23,8 +23,7 @@ export class Replay {
 
   play({ points, counts, starts }) {
     this.clear();
-    let first = 0;
-    const strokes = counts.map((count) => points.slice(first, (first += count)));
+    const strokes = strokesOf(points, counts);
     const beganMs = performance.now();
     const advance = () => {
       const nowS = (performance.now() - beganMs) / 1000 - LEAD_S;

@@ -1,6 +1,7 @@
 // The panel of the newest character in each style. A click sends one to the robot, or enlarges it.
 
-import { SCRIPTS, closeButton, make } from "./beside.js";
+import { SCRIPTS } from "./beside.js";
+import { closeButton, make } from "./dom.js";
 import { say } from "./words.js";
 
 export class Restyled {

@@ -1,7 +1,7 @@
 // The robot's panel: its state and backlog, and the buttons that arm and stop it.
 
 import { SimArm } from "./arm.js";
-import { make } from "./beside.js";
+import { make, setText } from "./dom.js";
 import { say } from "./words.js";
 
 const STATES = {
@@ -33,6 +33,7 @@ const NEXT = {
 const BEADS = 24;
 // A double click on Pause must not resume, nor one on Arm pause.
 const RELABELLED_MS = 400;
+const STOP_MS = 3000;
 
 export class RobotPanel {
   #beside;
@@ -46,9 +47,10 @@ export class RobotPanel {
   #fault = make("p", "fault");
   #next = make("button", "next");
   #stop = make("button", "stop", say("Stop"));
+  #spareStop = make("button", "spare stop", say("Stop the robot"));
   #panel;
 
-  constructor(beside, send) {
+  constructor(beside, send, notice) {
     this.#beside = beside;
     const header = make("header", "", make("h2", "", say("Robot")), this.#state);
     const buttons = make("div", "buttons", this.#next, this.#stop);
@@ -64,7 +66,17 @@ export class RobotPanel {
       clickedMs = timeStamp;
       send({ type: "robot", action: this.#next.value });
     };
-    this.#stop.onclick = () => send({ type: "robot", action: "stop" });
+    // By both ways, since the websocket may be lost without anyone knowing yet.
+    this.#stop.onclick = this.#spareStop.onclick = () => {
+      send({ type: "robot", action: "stop" });
+      const warn = () => notice.flash(say("Stop did not reach inkd. Use the robot's own switch."));
+      fetch("/robot/stop", { method: "POST", signal: AbortSignal.timeout(STOP_MS) }).catch(warn);
+    };
+    // Among other panels, Stop can be scrolled out of sight.
+    this.#spareStop.hidden = true;
+    document.querySelector("main").append(this.#spareStop);
+    const offerSpare = (changes) => (this.#spareStop.hidden = changes.at(-1).intersectionRatio > 0.7);
+    new IntersectionObserver(offerSpare, { threshold: 0.7 }).observe(this.#stop);
   }
 
   show(robot, user, isConnected) {
@@ -82,7 +94,6 @@ export class RobotPanel {
     setText(this.#state, say(STATES[state]));
     setText(this.#next, say(label));
     Object.assign(this.#next, { value: action, hidden: !isOwner, disabled: ["starting", "unknown"].includes(state) });
-    this.#stop.disabled = !isConnected;
 
     this.#backlog.hidden = ["starting", "disarmed", "unknown"].includes(state);
     const waiting = backlog === 1 ? say("1 stroke to draw") : say("{} strokes to draw", backlog);
@@ -100,9 +111,4 @@ export class RobotPanel {
     setText(this.#hint, say(HINTS[state] ?? ""));
     if (!this.#panel.isConnected) this.#beside.add(this.#panel);
   }
-}
-
-/** A screen reader would announce the same text again. */
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }

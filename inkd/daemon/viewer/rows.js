@@ -36,6 +36,12 @@ export function mixRows(from, to, share) {
   return from.map((value, column) => value + share * (to[column] - value));
 }
 
+/** A replay's or a lesson's `points`, as strokes. */
+export function strokesOf(points, counts) {
+  let first = 0;
+  return counts.map((count) => points.slice(first, (first += count)));
+}
+
 export function isSameRow(a, b) {
   return a === b || a.every((value, column) => value === b[column]);
 }

@@ -1,11 +1,12 @@
 // The panel of script bars, and of what to change to get closer to a master.
 
-import { SCRIPTS, closeButton, make } from "./beside.js";
+import { SCRIPTS } from "./beside.js";
+import { closeButton, make } from "./dom.js";
 import { say } from "./words.js";
 
-// A capital or a sign of fewer strokes can pass for a character, and must not open the panel.
-const LEAST_STROKES = 5;
 const USUAL_MASTER = new URLSearchParams(location.search).get("master");
+// A capital or a sign of few strokes can pass for a character, and must not open the panel unasked.
+const LEAST_STROKES = 5;
 
 export class Scripts {
   #beside;
@@ -21,6 +22,7 @@ export class Scripts {
   #page = null;
   #styles = [];
   #verdict = null;
+  #isInLibrary = false;
   #masters = [];
   #master = USUAL_MASTER;
   #isShown = false;
@@ -34,10 +36,7 @@ export class Scripts {
       this.#isDismissed = true;
       this.reset();
     });
-    for (const [script, name] of SCRIPTS) {
-      const track = make("span", "track", make("span", "fill"), make("span", "mark"));
-      this.#bars.set(script, make("div", "bar", make("span", "", say(name)), track, make("output")));
-    }
+    for (const [script, name] of SCRIPTS) this.#bars.set(script, makeBar(say(name)));
     this.#choice.addEventListener("change", () => {
       this.#master = this.#choice.value || null;
       this.#ask();
@@ -55,6 +54,7 @@ export class Scripts {
     this.#page = id;
     this.#styles = [];
     this.#verdict = null;
+    this.#isInLibrary = false;
     this.#counsel.replaceChildren();
     this.#draw();
   }
@@ -74,6 +74,12 @@ export class Scripts {
     if (message.type === "verdict" || this.#isShown) this.#update();
   }
 
+  noteMatches({ held }) {
+    if (held === this.#isInLibrary) return;
+    this.#isInLibrary = held;
+    if (held) this.#update();
+  }
+
   /** Returns whether the error answers one of this panel's commands. */
   noteRefusal({ id }) {
     if (id === `advice-${this.#asks}` && this.#master) {
@@ -91,8 +97,10 @@ export class Scripts {
   /** The newest character, and whether the page is plainly Chinese, or has gone over to words. */
   get reading() {
     const { script, characters = 0, others = 0 } = this.#verdict ?? {};
-    const strokes = this.#styles.reduce((sum, style) => sum + style.strokes.length, 0);
-    const isChinese = Boolean(script) && (strokes >= LEAST_STROKES || characters > 2);
+    // A lone stroke is more often an underline than 一.
+    const counted = this.#styles.filter((style) => style.strokes.length > 1);
+    const isPlain = counted.length > 2 || counted.flatMap((style) => style.strokes).length >= LEAST_STROKES;
+    const isChinese = Boolean(script) && (isPlain || this.#isInLibrary || Boolean(USUAL_MASTER));
     return { newest: this.#styles.at(-1), isChinese, isWords: others > characters + 1 };
   }
 
@@ -114,11 +122,9 @@ export class Scripts {
     const page = this.#verdict?.script ? this.#verdict : null;
     this.#title.textContent = say(SCRIPTS.get(newest?.script) ?? "Script");
     for (const [script, bar] of this.#bars) {
-      const share = newest?.probabilities[script] ?? 0;
-      bar.style.setProperty("--character", share);
+      fill(bar, newest?.probabilities[script]);
       bar.style.setProperty("--page", page?.probabilities[script] ?? 0);
       bar.classList.toggle("best", script === newest?.script);
-      bar.lastChild.value = newest ? `${Math.round(100 * share)}%` : "";
     }
     this.#panel.classList.toggle("undecided", !page);
     this.#ofPage.textContent = page ? say("This page: {}", say(SCRIPTS.get(page.script))) : "";
@@ -146,7 +152,20 @@ export class Scripts {
     const items = reasons.map(({ advice, difference }) =>
       Object.assign(make("li", "", advice[language]), { title: difference[language] }),
     );
-    const opening = score >= 0 ? say("This is close to the master's hand.") : say("To get closer:");
-    this.#counsel.replaceChildren(make("p", "", opening), make("ul", "", ...items));
+    const opening = score !== null && score >= 0 ? say("This is close to the master's hand.") : say("To get closer:");
+    const closeness = makeBar(say("Closeness"));
+    fill(closeness, 0.5 + Math.atan(score) / Math.PI); // a half at the threshold, and a beginner still sees it move
+    const parts = [make("div", "bars closeness", closeness), make("p", "", opening), make("ul", "", ...items)];
+    this.#counsel.replaceChildren(...parts.slice(score === null ? 1 : 0));
   }
+}
+
+function makeBar(label) {
+  const track = make("span", "track", make("span", "fill"), make("span", "mark"));
+  return make("div", "bar", make("span", "", label), track, make("output"));
+}
+
+function fill(bar, share) {
+  bar.style.setProperty("--character", share ?? 0);
+  bar.lastChild.value = share === undefined ? "" : `${Math.round(100 * share)}%`;
 }

@@ -1,8 +1,8 @@
 // What an exhibit adds to the page, and the way into full screen.
 
-const WOKEN_MS = 2500;
+import { byId } from "./dom.js";
 
-const byId = (id) => document.getElementById(id);
+const WOKEN_MS = 2500;
 
 export function offerFullScreen() {
   const button = byId("full-screen");

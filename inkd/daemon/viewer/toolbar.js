@@ -1,12 +1,11 @@
 // The toolbar's buttons, and who has which.
 
+import { byId } from "./dom.js";
 import { explanation } from "./notice.js";
 import { tabletTrouble } from "./troubles.js";
 
 const FOLDED_KEY = "inkd-folded";
 const WORKS_OFFLINE = ["raw", "help", "fold"];
-
-const byId = (id) => document.getElementById(id);
 
 export class Toolbar {
   #element = byId("toolbar");

@@ -49,7 +49,11 @@ export class Troubles {
   /** An audience is told only why the page stands still: the rest names files and commands. */
   show(state, hasAudience) {
     const pause = state.paused && { text: say("Paused. Nothing written now is shown or kept.") };
-    const troubles = [pause, ...(hasAudience ? forAudience(state) : forOwner(state))].filter(Boolean);
+    const waiting = state.hasInkElsewhere && {
+      text: say("What you wrote without a connection waits for its page. Turn back to it."),
+      fault: "ink",
+    };
+    const troubles = [pause, waiting, ...(hasAudience ? forAudience(state) : forOwner(state))].filter(Boolean);
     // Once cured, a trouble is news again if it comes back.
     for (const text of this.#dismissed) {
       if (!troubles.some((trouble) => trouble.text === text)) this.#dismissed.delete(text);

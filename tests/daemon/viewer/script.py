@@ -10,6 +10,8 @@ from inkd.daemon.site import VIEWER
 from inkd.pipeline.settings import Settings
 
 IDS = "all => all.map((element) => element.id)"
+HAS_INK = """(canvas) =>
+    canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"""
 
 
 class Script:
@@ -25,13 +27,18 @@ class Script:
 
         def accept(socket):
             self._socket = socket
-            socket.on_message(self._tab.note_sent)
+            socket.on_message(self._hear)
             socket.send(json.dumps(hello()))
 
         await self._tab.page.route("**/*", serve)
         await self._tab.page.route("**/access?*", lambda r: r.fulfill(json={"role": "control"}))
         await self._tab.page.route_web_socket("**/ws?format=json&raw=1*", accept)
         await self._tab.open(f"http://localhost{path}")
+
+    def _hear(self, text):
+        self._tab.note_sent(text)
+        if asked := json.loads(text).get("id"):
+            self.post({"type": "ok", "id": asked})
 
     def post(self, *messages):
         for message in messages:

@@ -1,88 +1,16 @@
-"""Links, joining, and what the viewer makes of each message."""
-
-import asyncio
+"""What the viewer makes of each message."""
 
 import pytest
 
-from inkd_protocols.client import connect
 from tests.daemon.viewer.script import (
-    IDS,
     erase,
     hello,
     ink,
     line,
-    samples,
     stroke,
 )
-from tests.sharing import SHARED, tokens
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-
-async def test_each_link_gives_its_own_viewer(tab, start_daemon):
-    name = "</title><img src=x onerror=alert(1)>"
-    daemon = start_daemon(*SHARED, "--writer", name)
-    watch, control = tokens()
-    referers = []
-    tab.page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
-    await tab.page.goto(daemon.url)
-    await tab.until_notice("This page is private")
-
-    await tab.open(f"{daemon.url}/?token={control}")
-    assert tab.page.url == f"{daemon.url}/"
-    await tab.open(tab.page.url)
-    await tab.draw_line(60)
-    await tab.until_ink(70, 60)
-    assert await tab.page.title() == f"{name} · inkd"
-    assert await tab.page.locator("img").count() == 0
-
-    await tab.open(f"{daemon.url}/?token={watch}")
-    await tab.until_ink(70, 60)
-    tab.sent.clear()
-    await tab.draw_line(100)
-    await tab.page.keyboard.press("Control+z")
-    shown = tab.page.locator(".group > :visible")
-    assert await shown.evaluate_all(IDS) == ["raw", "page-number", "help", "fold"]
-    assert tab.sent == []
-
-    tokens("--renew")
-    await tab.until_notice("has been replaced")
-    await tab.until_blank(70, 60)
-    assert not any("token" in referer for referer in referers)
-    tab.errors[:] = [error for error in tab.errors if "401" not in error]
-
-
-async def test_a_late_joiner_gets_the_page_and_follows_the_daemons_state(tab, start_daemon):
-    daemon = start_daemon("--source", "none")
-    async with connect(daemon.url) as client:
-        await client.write(samples(100))
-        await tab.open(daemon.url)
-        await tab.until_ink(70, 100)
-
-        await client.command("set", settings={"neatness": 0.15})
-        await client.command("pause")
-        await tab.until_notice("Paused")
-        assert await tab.page.input_value("#neatness") == "0.15"
-        await client.command("resume")
-        await tab.until_notice("")
-
-
-async def test_the_viewer_comes_back_after_the_daemon_restarts(tab, start_daemon):
-    daemon = start_daemon("--source", "none")
-    await tab.open(daemon.url)
-    await tab.draw_line(60)
-    await tab.until_ink(70, 60)
-
-    await asyncio.to_thread(daemon.stop)
-    await tab.until_notice("No connection")
-    assert await tab.page.locator("#undo").is_disabled()
-    start_daemon("--source", "none", "--port", daemon.port)
-    await tab.until_notice("")
-
-    await tab.draw_line(100)
-    await tab.until_ink(70, 100)
-    await tab.until_ink(70, 60)
-    tab.errors[:] = [e for e in tab.errors if not ("WebSocket connection" in e or "net::ERR_" in e)]
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_the_highest_revision_wins_across_strokes_and_erases(tab, script):

@@ -14,7 +14,7 @@ from tests.daemon.viewer.script import (
 )
 from tests.daemon.viewer_tab import BLUE, GREEN, RED
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 @pytest.mark.parametrize("time_stands_still", [False, True])

@@ -12,7 +12,7 @@ from inkd_protocols.ink import Stroke
 from tests.daemon.viewer.script import hello, ink, line, stop_the_clock, stroke
 from tests.daemon.viewer_tab import until
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 BRUSHES = {"brushes": {name: brush.texture for name, brush in BUILT_IN.items()}}
 # The ink's alpha, with the canvases laid over each other, in a box given in CSS pixels.

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from inkd.daemon.site import VIEWER
 from tests.machine import PEN, Machine
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_no_tablet_is_no_notice_and_a_cure_stays_dismissed(tab, start_daemon):

@@ -16,7 +16,7 @@ from tests.daemon.viewer.script import (
 from tests.daemon.viewer_tab import until
 from tests.drivers.serial.simulated import Isdv4, Pen
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_stylus_is_heard_and_the_palm_before_it_is_taken_back(tab, start_daemon):

@@ -8,7 +8,7 @@ import pytest
 from inkd.brush.particles import ParticleSystem
 from inkd_protocols.particles import unpack_particles
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 PX_PER_MM, LEFT_MM, TOP_MM = 4, 10, 20
 DRAW = """async (frames) => {

@@ -18,7 +18,7 @@ from tests.daemon.viewer_tab import until
 from tests.following import robot_settings
 from tests.listening import next_of
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_visitor_sends_one_to_the_armed_robot(tab, start_daemon, tmp_path):

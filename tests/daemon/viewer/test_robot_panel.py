@@ -7,15 +7,12 @@ from playwright.async_api import expect
 from inkd.store.access import kept_tokens
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError
-from tests.daemon.viewer.script import hello
+from tests.daemon.viewer.script import HAS_INK, hello
 from tests.daemon.viewer_tab import until
 from tests.following import robot_settings
 from tests.listening import line
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-HAS_INK = """(canvas) =>
-    canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"""
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_the_owner_arms_it_and_anyone_stops_it(tab, start_daemon, tmp_path):
@@ -35,7 +32,8 @@ async def test_the_owner_arms_it_and_anyone_stops_it(tab, start_daemon, tmp_path
 
         await tab.open(f"{daemon.url}/?token={tokens.watch}&lang=zh")
         await expect(panel.get_by_role("button")).to_have_text(["停止"])
-        await panel.get_by_role("button").click()
+        async with tab.page.expect_response("**/robot/stop"):
+            await panel.get_by_role("button").click()
         await expect(panel).to_contain_text("未启用")
         async with connect(daemon.url, token=tokens.watch) as watcher:
             with pytest.raises(CommandError, match="only for watching"):
@@ -62,3 +60,18 @@ async def test_a_fault_is_shown_as_text_and_no_robot_shows_nothing(tab, script):
     await expect(panel.get_by_role("alert")).to_contain_text(reason)
     await script.send({"type": "status", "robot": None})
     await expect(panel).to_have_count(0)
+
+
+async def test_on_a_phone_stop_is_always_in_sight_and_says_if_it_fails(tab, script):
+    await tab.page.set_viewport_size({"width": 360, "height": 640})
+    matches = {"type": "matches", "strokes": [], "library": 9, "held": False, "matches": []}
+    await script.send({"type": "status", "robot": {"kind": "grbl", "state": "armed"}}, matches)
+    spare = tab.page.get_by_text("Stop the robot")
+    await expect(tab.page.locator(".robot .stop")).to_be_in_viewport()
+    await expect(spare).to_be_hidden()
+
+    await tab.page.evaluate("beside.scrollLeft = 1000")
+    await tab.page.route("**/robot/stop", lambda route: route.abort())
+    await spare.tap()
+    await tab.until_notice("Stop did not reach inkd")
+    assert tab.sent == [{"type": "robot", "action": "stop"}]

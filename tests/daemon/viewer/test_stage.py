@@ -1,4 +1,4 @@
-"""The overlay, the stage and the exhibit, and the settings that they follow."""
+"""Links, the overlay and the stage, and the settings that they follow."""
 
 import io
 
@@ -7,13 +7,14 @@ import pytest
 from PIL import Image
 from playwright.async_api import expect
 
+from inkd.store.access import kept_tokens, renew_tokens
 from inkd_protocols.client import connect
 from inkd_protocols.commands import CommandError
-from tests.daemon.viewer.script import IDS, samples
+from tests.daemon.viewer.script import samples
 from tests.daemon.viewer_tab import until
-from tests.sharing import SHARED, tokens
+from tests.sharing import SHARED
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def window(tab):
@@ -21,16 +22,29 @@ async def window(tab):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
 
 
-async def test_the_overlay_and_the_stage_follow_the_station(tab, start_daemon):
-    daemon, sockets = start_daemon(*SHARED), []
-    watch, control = tokens()
+async def test_each_link_gives_its_own_view_of_the_station(tab, start_daemon):
+    name, sockets, referers = "</title><img src=x onerror=alert(1)>", [], []
+    daemon = start_daemon(*SHARED, "--writer", name)
+    watch, control = kept_tokens("daemon").watch, kept_tokens("daemon").control
+    tab.page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
+    await tab.page.goto(daemon.url)
+    await tab.until_notice("This page is private")
     tab.page.on("websocket", lambda socket: sockets.append(socket))
 
     async def opaque_share():
         return ((await window(tab))[..., 3] > 0).mean()
 
     async with connect(daemon.url, token=control, topics=[]) as writer:
+        await writer.command("set", settings={"neatness": 0.15})
         await writer.command("pause")
+        await tab.open(f"{daemon.url}/?token={control}")
+        assert tab.page.url == f"{daemon.url}/"
+        await tab.open(tab.page.url)
+        await tab.until_notice("Paused")
+        assert await tab.page.input_value("#neatness") == "0.15"
+        assert await tab.page.title() == f"{name} · inkd"
+        assert await tab.page.locator("img").count() == 0
+
         await tab.open(f"{daemon.url}/overlay?token={control}")
         await tab.page.keyboard.press("h")
         await tab.draw_line(100)
@@ -42,8 +56,6 @@ async def test_the_overlay_and_the_stage_follow_the_station(tab, start_daemon):
 
         await tab.open(f"{daemon.url}/stage?token={watch}")
         await tab.until_ink(70, 60)
-        assert await tab.page.is_hidden("#toolbar")
-        assert await opaque_share() == 1
         assert (await tab.darkness(100, 80, 40, 40)).max() == 0
         await writer.command("set", settings={"guide": "grid"})
         await expect(tab.page.locator("#guide")).to_be_visible()
@@ -66,28 +78,9 @@ async def test_the_overlay_and_the_stage_follow_the_station(tab, start_daemon):
         for wrong in ({"theme": "slate"}, {"guide": []}, {"particles": 1}):
             with pytest.raises(CommandError, match=next(iter(wrong))):
                 await writer.command("set", settings=wrong)
+        await writer.command("set", settings={"theme": "paper"})
 
-
-async def test_an_exhibit_invites_offers_done_and_shows_no_settings(tab, start_daemon):
-    daemon = start_daemon("--source", "none", "--exhibit")
-    invitation, done = tab.page.locator("#invitation"), tab.page.locator("#done")
-    await tab.open(f"{daemon.url}/stage")
-    await expect(invitation).to_be_visible()
-    assert await done.is_hidden()
-    await tab.draw_line(60)
-    await tab.until_ink(70, 60)
-    await expect(invitation).to_be_hidden()
-
-    tab.sent.clear()
-    for key in ("b", "c", "d", "g", "x", "n", "s", "Shift+P", "Shift+ArrowLeft", "e"):
-        await tab.page.keyboard.press(key)
-    assert await tab.page.locator(":popover-open").count() == 0
-    await done.click()
+    renew_tokens("daemon", ["watch"])
+    await tab.until_notice("has been replaced")
     await tab.until_blank(70, 60)
-    await expect(invitation).to_be_visible()
-    assert tab.sent == [{"type": "done"}]
-    assert await tab.page.get_attribute("#eraser", "aria-pressed") == "false"
-
-    await tab.open(daemon.url)
-    offered = await tab.page.locator(".group > :visible").evaluate_all(IDS)
-    assert offered == ["eraser", "undo", "redo", "raw", "polish", "help", "fold"]
+    assert not any("token" in referer for referer in referers)

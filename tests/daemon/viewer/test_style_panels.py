@@ -11,11 +11,11 @@ from inkd.daemon.site import VIEWER
 from inkd.pipeline.synthetic import write_text
 from inkd_protocols.client import connect
 from inkd_protocols.ink import Stroke
-from tests.characters import strokes_of, write_character
+from tests.characters import add_to_library, strokes_of, write_character
 from tests.daemon.viewer_tab import until
 from tests.listening import line, next_of
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x onerror=alert(1)>"
 WAY_ON_SCREEN = """way => Array.from({ length: 12 }, (_, i) => {
@@ -38,7 +38,7 @@ def rows_along(path):
     return rows
 
 
-async def test_bars_and_advice_are_for_characters_alone(tab, start_daemon):
+async def test_bars_advice_and_matches_are_for_characters_alone(tab, start_daemon, tmp_path):
     inkd.enroll(MARKUP, *[[Stroke(rows) for rows in strokes_of(each)] for each in "永田川三林"])
     daemon, page, frames = start_daemon("--source", "none"), tab.page, []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
@@ -50,12 +50,22 @@ async def test_bars_and_advice_are_for_characters_alone(tab, start_daemon):
         await tab.next_frame()
         assert await page.locator("#beside").is_hidden()
 
+        # Three strokes might be a sign, but the library has this one.
+        add_to_library(tmp_path / "masters", "永田川三林", MARKUP)
+        await writer.command("new_page")
+        await write_character(writer, "三")
+        await expect(page.locator(".matches figcaption")).to_have_text(f"三 {MARKUP}楷书")
+        await expect(page.locator(".scripts")).to_be_visible()
+        await writer.command("undo")
+        await expect(page.locator(".match")).to_have_count(0)
+
         await writer.command("new_page")
         await write_character(writer, "林")
         await expect(page.locator(".scripts .best")).to_contain_text(re.compile(r"书\d+%"))
         await page.select_option(".scripts select", MARKUP)
         await expect(page.locator(".counsel p")).to_contain_text("接近")
-        assert await page.locator("#beside img").count() == 0
+        assert int((await page.inner_text(".closeness output"))[:-1]) >= 50
+        assert await page.locator(".scripts img, .matches img").count() == 0
         await writer.command("new_page")
         await expect(page.locator(".counsel")).to_contain_text("写一个字")
         assert await page.locator(".scripts .best").count() == 0

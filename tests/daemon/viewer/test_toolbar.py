@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 import inkd
+from inkd.store.access import kept_tokens
 from inkd_protocols.ink import PRESSURE, Y
 from tests.daemon.viewer.script import (
     IDS,
@@ -14,13 +15,13 @@ from tests.daemon.viewer.script import (
     rows_sent,
 )
 from tests.daemon.viewer_tab import BLUE, Tab, until
-from tests.sharing import SHARED, tokens
+from tests.sharing import SHARED
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-async def test_a_mouse_writes_and_the_toolbar_edits(tab, start_daemon):
-    daemon = start_daemon("--source", "none")
+async def test_a_mouse_writes_and_the_toolbar_edits_turns_pages_and_polishes(tab, start_daemon):
+    daemon = start_daemon("--source", "none", "--level", "0.5")
     await tab.open(daemon.url)
 
     await tab.pointer("down", 50, 60)
@@ -42,21 +43,12 @@ async def test_a_mouse_writes_and_the_toolbar_edits(tab, start_daemon):
     await tab.page.keyboard.press("Control+z")
     await tab.until_ink(60, 60)
 
-    await tab.page.click("#new-page")
-    await tab.until_blank(60, 60)
-
-    await tab.page.click("#neatening")
-    await tab.page.locator("#neatness").fill("0.25")
-    await daemon.until(lambda status: status["settings"]["neatness"] == 0.25)
-
-
-async def test_pages_turn_back_and_forth_and_ink_takes_the_chosen_colour(tab, start_daemon):
-    await tab.open(start_daemon("--source", "none").url)
+    await tab.page.keyboard.press("e")
     assert await tab.page.is_hidden("#mode")
     await tab.page.click("#colour")
     await tab.page.fill("#color", "#0000ff")
     await tab.page.keyboard.press("Escape")
-    await tab.draw_line(60, "pen", force=1)
+    await tab.draw_line(80, "pen", force=1)
     await tab.until_colour(BLUE)
 
     await tab.page.click("#new-page")
@@ -68,13 +60,8 @@ async def test_pages_turn_back_and_forth_and_ink_takes_the_chosen_colour(tab, st
     await tab.page.click("#next-page")
     await tab.until_blank(70, 60)
 
-
-async def test_the_sliders_and_the_button_polish_the_page(tab, start_daemon):
-    daemon = start_daemon("--source", "none", "--level", "0.5", "--writer", "<b>Ada")
-    await tab.open(daemon.url)
     assert await tab.page.input_value("#level") == "0.5"
-    assert await tab.page.title() == "<b>Ada · inkd"
-
+    tab.sent.clear()
     await tab.page.keyboard.press("n")
     await expect(tab.page.locator("#neatness")).to_be_focused()
     await tab.page.press("#level", "End")
@@ -89,7 +76,7 @@ async def test_keys_alone_choose_a_brush_pause_and_export_behind_a_token(
     tab, start_daemon, tmp_path
 ):
     daemon = start_daemon(*SHARED)
-    await tab.open(f"{daemon.url}/?token={tokens()[1]}")
+    await tab.open(f"{daemon.url}/?token={kept_tokens('daemon').control}")
     keyboard = tab.page.keyboard
     await tab.page.press("#brush", "Enter")
     await expect(tab.page.locator("[name=brush][value=pen]")).to_be_focused()

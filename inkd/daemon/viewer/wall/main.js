@@ -18,7 +18,12 @@ const undrawn = new Set();
 let enlarged = null;
 let isFrameRequested = false;
 
-new Connection({ onMessage, onLost, onAccess: ({ refusal }) => refusal && onLost(refusal) });
+new Connection({
+  isProbed: false,
+  onMessage,
+  onLost: () => showLoss("No connection to the wall. Trying again…"),
+  onAccess: ({ refusal }) => refusal && showLoss(refusal),
+});
 new ResizeObserver(layOut).observe(wall);
 addEventListener("keydown", (event) => event.key === "Escape" && enlarge(null));
 
@@ -27,9 +32,9 @@ function onMessage(message) {
   else tileOf(message.station).apply(message);
 }
 
-function onLost(reason) {
+function showLoss(reason) {
   for (const tile of tiles.values()) tile.showState("offline");
-  notice.set(reason ?? "No connection to the wall. Trying again…");
+  notice.set(reason);
 }
 
 function showStations({ connected, stations }) {

@@ -50,6 +50,7 @@ export class Tile {
       const { id, width, height } = message.page;
       this.#view.openPage(width, height);
       this.#scene.clear();
+      this.#scene.setBrushes(message.brushes);
       this.#page = new Page(id, this.#scene);
     } else {
       this.#view.include(boxAround(this.#page.apply(message)));
