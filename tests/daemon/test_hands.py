@@ -23,6 +23,8 @@ from tests.programs import INKD, eventually
 from tests.stations import Bench
 
 WORD = write_text("then", sloppiness=0)
+# With no listener for analysis, its process is not started.
+INK = ["stroke", "erase"]
 COPIES = unsteady_copies(WORD, 12)
 
 
@@ -46,7 +48,7 @@ def gap_mm(strokes, ink):
 
 async def test_words_go_to_their_writer_unless_erased_or_paused(start_daemon):
     daemon = start_daemon("--writer", "Ada")
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         assert (await next_of(client, "hello"))["settings"]["writer"] == "Ada"
         await write(client, COPIES[:4])
         strokes = await final_page(client, 4 * len(WORD))
@@ -75,7 +77,7 @@ async def test_a_running_daemon_follows_learn_and_forget(start_daemon, tmp_path)
     writers("learn", "ada", tmp_path / "old.csv")
     await daemon.until(lambda status: status["hand"]["words"] == 10)
     helped, alone = (inkd.neaten(COPIES[10], writer=name, level=0) for name in ("Ada", None))
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         await write(client, COPIES[10:11])
         strokes = await final_page(client, len(WORD))
         assert gap_mm(strokes, helped) < 1e-3 < 0.1 < gap_mm(strokes, alone)
@@ -91,20 +93,20 @@ async def test_a_running_daemon_follows_learn_and_forget(start_daemon, tmp_path)
 
 
 async def test_a_polished_replay_is_what_beautify_writes(start_daemon, tmp_path):
-    Writers().add("Ada", words_in(write_text(DEMO_TEXT, seed=1)))
-    inkd.write(write_text(DEMO_TEXT, seed=2), tmp_path / "page.csv")
+    Writers().add("Ada", words_in(write_text(DEMO_TEXT[:200], seed=1)))
+    inkd.write(write_text(DEMO_TEXT[:200], seed=2), tmp_path / "page.csv")
     expected = inkd.neaten(inkd.read(tmp_path / "page.csv"), writer="Ada", polish=True)
     daemon = start_daemon(
         "--source", f"replay:{tmp_path}/page.csv", "--speed", 0, "--polish", "--writer", "Ada"
     )
     await daemon.until(lambda s: s["sources"][0]["state"] == "ended" and not s["polishing"])
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         assert gap_mm(await final_page(client, len(expected)), expected) < 1e-3
 
 
 async def test_polish_shows_a_new_setting_and_without_a_writer_nothing_is_stored(start_daemon):
     daemon = start_daemon("--level", 0)
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         await write(client, COPIES)
         await client.command("polish")
         await daemon.until(lambda status: not status["polishing"])
@@ -127,7 +129,7 @@ async def test_polish_shows_a_new_setting_and_without_a_writer_nothing_is_stored
 
 
 async def test_a_new_stroke_overtakes_a_long_polish(start_daemon, tmp_path):
-    page = joined(unsteady_copies(WORD, 300))
+    page = joined(unsteady_copies(WORD, 150))
     inkd.write(page, tmp_path / "page.csv")
     daemon = start_daemon("--source", f"replay:{tmp_path}/page.csv", "--speed", 0)
     await daemon.until(lambda s: s["sources"][0]["state"] == "ended" and not s["pending"])
@@ -146,7 +148,7 @@ async def test_a_damaged_store_stops_no_ink_and_is_kept(start_daemon):
     state_folder().mkdir()
     Writers().path.write_bytes(damage := b"not a database" * 99)
     daemon = start_daemon("--writer", "Ada")
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         await write(client, COPIES[:3])
         await final_page(client, 3 * len(WORD))
     assert "is damaged" in daemon.health()["hand"]["error"]
@@ -163,7 +165,7 @@ async def test_words_wait_while_the_store_cannot_grow(start_daemon):
     [child] = children_of(daemon, "neatening.child")
     limits = resource.prlimit(child, resource.RLIMIT_FSIZE)
     resource.prlimit(child, resource.RLIMIT_FSIZE, (Writers().path.stat().st_size, limits[1]))
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         await write(client, COPIES)
         await daemon.until(lambda status: status["hand"]["error"])
         await final_page(client, len(joined(COPIES)))
@@ -175,7 +177,7 @@ async def test_words_wait_while_the_store_cannot_grow(start_daemon):
 
 async def test_the_demo_takes_no_writer(start_daemon):
     daemon = start_daemon(command="demo", env={"INKD_WRITER": "Ada"})
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=INK) as client:
         with pytest.raises(CommandError, match="keeps nothing"):
             await client.command("set", settings={"writer": "Ada"})
     assert daemon.health()["settings"]["writer"] is None

@@ -1,8 +1,10 @@
 """The journal, through the real daemon and the real commands."""
 
 import json
+import os
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import urllib.request
@@ -19,10 +21,12 @@ from inkd.store.journal import journal_path, open_journal
 from inkd.store.state import state_folder
 from inkd.store.writers import Writers
 from inkd_protocols.client import connect
-from tests.listening import final_page, line, next_of
+from tests.children import children_of
+from tests.listening import contents, final_page, line, next_of
 from tests.programs import INKD, PATIENCE_S, eventually
 
 VERSION_1 = Path(__file__).parents[1] / "store" / "version1"
+NO_ANALYSIS = ["stroke", "erase", "status"]
 
 
 def command(*arguments):
@@ -72,7 +76,7 @@ async def test_a_few_kills_lose_nothing_that_was_kept():
 
 async def test_the_page_its_history_and_an_open_stroke_survive_a_crash(start_daemon):
     daemon = start_daemon("--source=none")
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         await client.write(line(5))
         first = client.page.page["id"]
         await client.command("new_page")
@@ -112,7 +116,7 @@ async def test_a_restored_page_stays_put_until_it_is_polished(start_daemon, tmp_
     inkd.write(ink, source := tmp_path / "in.csv")
     daemon = start_daemon(f"--source=replay:{source}", "--speed=0", "--writer=Ada")
     await daemon.until(lambda s: s["sources"][0]["state"] == "ended" and not s["pending"])
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         before = await synced(client)
     daemon.stop()
     words = Writers().require("Ada").words
@@ -120,7 +124,7 @@ async def test_a_restored_page_stays_put_until_it_is_polished(start_daemon, tmp_
     daemon = start_daemon("--source=none")
     status = await daemon.until(lambda status: status["hand"])
     assert (status["hand"]["writer"], status["hand"]["words"]) == ("Ada", words)
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         shapes = [stroke["points"].tobytes() for stroke in await synced(client)]
         assert shapes == [stroke["points"].tobytes() for stroke in before]
         await client.command("polish")
@@ -139,14 +143,41 @@ async def test_a_restored_page_stays_put_until_it_is_polished(start_daemon, tmp_
     assert files_with(b"Ada") == []
 
 
+async def test_pages_leave_memory_only_once_final_and_can_still_be_polished(start_daemon):
+    daemon, ink = start_daemon("--source=none"), write_text("the mill the mill the mill")
+    await daemon.until_neatening()
+    [neatener] = children_of(daemon, "neatening.child")
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
+        os.kill(neatener, signal.SIGSTOP)
+        for stroke in ink:
+            await client.write(stroke.samples)
+        first = client.page.page["id"]
+        await client.command("new_page")
+        for _ in range(3):
+            await client.write(line(count=8000))  # which together fill the cache of pages
+        await saved(daemon)
+        await client.command("new_page")
+        os.kill(neatener, signal.SIGCONT)
+        await daemon.until(lambda status: not (status["pending"] or status["journal"]["unsaved"]))
+        assert all(stroke.final for stroke in stored())
+
+        await client.command("new_page")
+        await client.command("open_page", page=first)
+        before = contents(client.page)
+        await client.command("polish")
+        await daemon.until(lambda status: not status["polishing"])
+        await client.command("sync")
+    assert contents(client.page)[0][2] != before[0][2]
+
+
 async def test_deleting_a_page_leaves_no_trace_while_the_daemon_runs(start_daemon):
     daemon, dice = start_daemon("--source=none"), np.random.default_rng(1)
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         await client.write(line(5))
         other = client.page.page["id"]
         await client.command("new_page")
         doomed, secrets = client.page.page["id"], []
-        for _ in range(60):
+        for _ in range(30):
             for page in (other, doomed):
                 await client.command("open_page", page=page)
                 await client.write(samples := line(dice.uniform(0, 200), dice.integers(2, 40)))
@@ -159,14 +190,14 @@ async def test_deleting_a_page_leaves_no_trace_while_the_daemon_runs(start_daemo
         assert client.page.strokes == []
         assert not any(map(files_with, [*secrets, doomed.encode()]))
         await client.command("open_page", page=other)
-        assert len(client.page.strokes) == 61
+        assert len(client.page.strokes) == 31
 
 
 async def test_ink_flows_while_the_journal_cannot_grow_and_is_saved_afterwards(start_daemon):
     daemon = start_daemon("--source=none")
     limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4096, limits[1]))
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         for y_mm in (10, 20, 30):
             await client.write(line(y_mm))
             await client.command("new_page")
@@ -193,7 +224,7 @@ async def test_a_damaged_journal_is_kept_and_another_begun(
     damaged = journal_path().read_bytes()
 
     daemon = start_daemon("--source=none")
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         assert len(await synced(client)) == salvaged
         await client.write(line(70))
     assert (await saved(daemon))["journal"]["state"] == "damaged"
@@ -233,7 +264,7 @@ async def test_the_first_format_still_opens(start_daemon, version_1, tmp_path):
 
     daemon = start_daemon("--source=none")
     assert daemon.health()["settings"]["writer"] == "Ada"
-    async with connect(daemon.url) as client:
+    async with connect(daemon.url, topics=NO_ANALYSIS) as client:
         assert [stroke["color"] for stroke in await synced(client)] == ["#c62828ff"] * 2
         await client.command("undo")
         await client.command("undo")

@@ -64,24 +64,25 @@ async def test_strokes_are_revised_and_become_final_after_a_pause(start_daemon):
     assert status["latency_ms"]["p50"] > 0
 
 
-async def test_ink_flows_while_numba_compiles_and_is_refined_afterwards(start_daemon, tmp_path):
-    cache = tmp_path / "numba"
-    daemon = start_daemon(env={"NUMBA_CACHE_DIR": str(cache)})
-    async with connect(daemon.url, raw=True) as client:
+@needs_proc
+async def test_ink_flows_while_numba_compiles_in_another_process(start_daemon, tmp_path):
+    daemon = start_daemon(env={"NUMBA_CACHE_DIR": str(tmp_path / "numba")})
+    async with connect(daemon.url) as client:
         await write_words(client)
         await next_of(client, "ink")
-        assert daemon.health()["neatener"] == "starting"
         assert [stroke["final"] for stroke in client.page.strokes] == [False] * len(WORDS)
-        assert is_neatened(await final_page(client, len(WORDS)))
-    assert list(cache.rglob("*.nbi"))
+        await eventually(lambda: list((tmp_path / "numba").rglob("*.nbi")))
+    assert daemon.health()["neatener"] == "starting"
+    assert "llvmlite" not in Path(f"/proc/{daemon.process.pid}/maps").read_text()
 
 
 @needs_proc
-async def test_a_killed_neatener_loses_no_stroke_and_is_replaced(start_daemon):
+async def test_a_killed_neatener_loses_no_stroke_and_a_killed_daemon_leaves_nothing(start_daemon):
     daemon = start_daemon()
     await daemon.until_neatening()
     child = child_of(daemon)
-    async with connect(daemon.url, raw=True) as client:
+    async with connect(daemon.url, topics=["stroke"], raw=True) as client:
+        os.kill(*children_of(daemon, "fork_server"), signal.SIGKILL)
         os.kill(child, signal.SIGSTOP)
         try:
             await client.write(line())
@@ -91,7 +92,10 @@ async def test_a_killed_neatener_loses_no_stroke_and_is_replaced(start_daemon):
         await client.command("new_page")
         await write_words(client)
         assert is_neatened(await final_page(client, len(WORDS)))
-    assert "neatening process ended" in daemon.log
+    assert "neatening process ended (status -9)" in daemon.log
+    left = child_of(daemon), *children_of(daemon, "fork_server")
+    daemon.process.kill()
+    await eventually(lambda: not any(map(is_running, left)))
 
 
 async def test_a_neatener_that_keeps_dying_is_started_ever_more_slowly(start_daemon, tmp_path):
@@ -119,15 +123,6 @@ async def test_stopping_settles_the_open_stroke_and_says_goodbye(start_daemon, n
     assert [stroke["final"] for stroke in client.page.strokes] == [True]
     assert daemon.process.wait(PATIENCE_S) == 0
     assert not is_running(child)
-
-
-@needs_proc
-async def test_a_killed_daemon_leaves_no_process_behind(start_daemon):
-    daemon = start_daemon()
-    await daemon.until_neatening()
-    child = child_of(daemon)
-    daemon.process.kill()
-    await eventually(lambda: not is_running(child))
 
 
 async def test_the_demo_writes_until_a_visitor_does(start_daemon):

@@ -71,7 +71,8 @@ async def test_matches_follow_the_library_and_the_page(start_daemon, tmp_path):
 
         await client.command("new_page")
         assert (await matches_of(client, 0))["page"] == client.page.page["id"]
-        Library().path.write_bytes(b"not a database" * 100)
+        (tmp_path / "damaged").write_bytes(b"not a database" * 100)
+        (tmp_path / "damaged").replace(Library().path)  # never empty, which would be a new one
         await write_character(client, "永")
         assert (await matches_of(client, 5))["library"] is None
     assert "analysis process ended" in daemon.log

@@ -42,8 +42,7 @@ async def test_status_finds_the_daemon_and_its_exit_status_is_the_verdict(
 
 
 def test_status_shows_the_journals_warning(start_daemon, tmp_path):
-    first = start_daemon("--source", "none")
-    first.stop()
+    (tmp_path / "state").mkdir(0o700)
     (tmp_path / "state/journal.sqlite3").write_bytes(b"not a database" * 1000)
     start_daemon("--source", "none")
     result = inkd("status")

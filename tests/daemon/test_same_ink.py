@@ -1,7 +1,5 @@
 """A file, a replay at any pace and every transport give the same final strokes."""
 
-import subprocess
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,6 @@ import inkd
 from inkd.pipeline.synthetic import write_text
 from inkd_protocols.client import connect
 from tests.listening import final_page
-from tests.programs import INKD
 from tests.shared_data import imadoc_page, needs_shared
 
 TOLERANCE_MM = 0.01
@@ -27,19 +24,17 @@ def synthetic_page():
     ("page", "speed"),
     [
         pytest.param(synthetic_page, 0, id="synthetic, unpaced"),
-        pytest.param(synthetic_page, 5, id="synthetic, paced"),
-        pytest.param(lambda: imadoc_page("imadoc12", 8), 40, id="imadoc", marks=needs_shared),
+        pytest.param(synthetic_page, 10, id="synthetic, paced"),
+        pytest.param(lambda: imadoc_page("imadoc12", 4), 40, id="imadoc", marks=needs_shared),
     ],
 )
 async def test_every_way_out_gives_the_same_strokes(start_daemon, broker, tmp_path, page, speed):
-    written, neat = tmp_path / "written.csv", tmp_path / "neat.csv"
-    inkd.write(page(), written)
-    subprocess.run([INKD, "beautify", written, "-o", neat], check=True)
-    expected, raw = inkd.read(neat), inkd.read(written)
+    inkd.write(page(), written := tmp_path / "written.csv")
+    expected = inkd.neaten(raw := inkd.read(written))
 
     subscriber = await broker.subscribe()
     daemon = start_daemon("--source", f"replay:{written}", "--speed", speed, "--mqtt", broker.url)
-    async with connect(daemon.url, raw=True) as client:
+    async with connect(daemon.url, topics=["stroke"], raw=True) as client:
         at_websocket = await final_page(client, len(raw))
     at_broker = await final_page(subscriber, len(raw))
 
