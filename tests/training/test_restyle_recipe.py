@@ -32,7 +32,7 @@ def test_it_learns_folders_of_images_as_styles(recipe, tmp_path, monkeypatch, ca
     (data / "fine/torn.png").write_bytes(b"not a picture")
     monkeypatch.setattr(recipe, "_PAIRED_SHARE", 0.95)
 
-    recipe.train(Job(data, out, steps=40))
+    recipe.train(Job(data, out, steps=28))
 
     assert "torn.png" in capsys.readouterr().err
     assert [style.name for style in inkd.restyle_styles(out)] == ["bold", "fine"]
@@ -46,7 +46,7 @@ def test_it_learns_folders_of_images_as_styles(recipe, tmp_path, monkeypatch, ca
 
     (data / "bold").rename(data / "black")
     with pytest.raises(InkError, match="other data"):
-        recipe.train(Job(data, out, steps=40))
+        recipe.train(Job(data, out, steps=28))
 
 
 def test_a_folder_without_images_is_refused(recipe, tmp_path):

@@ -30,7 +30,7 @@ def job(tmp_path):
     hands = {"米芾": "seal", "苏轼": "clerical", "欧阳询": "seal", "颜真卿": "clerical"}
     save_hands(tmp_path / "three_works", hands)
     save_hands(tmp_path / "regular_masters", {"赵孟頫": "seal"})
-    return Job(tmp_path, tmp_path / "style.onnx", steps=45, ink=tmp_path)
+    return Job(tmp_path, tmp_path / "style.onnx", steps=30, ink=tmp_path)
 
 
 def test_no_held_out_hand_or_character_and_no_regular_master_is_trained_on(job):

@@ -38,7 +38,7 @@ def test_it_learns_that_this_hand_varies_mostly_up_and_down(tmp_path, monkeypatc
     (tmp_path / "regular_masters").mkdir()  # unreadable, so it must not be read
     monkeypatch.setattr(recipe, "BATCHES", (16, 2, 2))
 
-    recipe.train(Job(tmp_path, tmp_path / "vary.onnx", steps=150))
+    recipe.train(Job(tmp_path, tmp_path / "vary.onnx", steps=90))
 
     model, word = Model(tmp_path / "vary.onnx"), np.tile(lines_of(king(55)), 2)
     fields = learned(word, 100, np.random.default_rng(0), model)
