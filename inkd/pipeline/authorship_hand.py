@@ -18,7 +18,7 @@ AMPLE_CHARACTERS = 20
 _LONGEST_SIGNATURE = 5  # characters or words, where there is no repeat to show that it is one
 _SIGNATURE_LAXITY = 1.0  # a practised forgery scores about this far below 0
 _MIXED = "pen ink is compared with pictures, which says little"
-_VAGUE = "this hand varies too much for a sure verdict: more characters help, judged --together"
+_VAGUE = "this hand varies too much to be told by so few characters: judge more --together"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,8 +90,8 @@ class Hand:
             )
         if writing.is_ink and self.penned:
             return pen_scores(self.penned.penwork, writing.penwork)
-        beyond = writing.handicaps - self.like(is_ink=False).handicaps.mean(axis=0)
-        return self._judge.scores(writing.points, beyond.clip(min=0).sum(axis=1))
+        usual = self.like(is_ink=False).simplicity.mean()
+        return self._judge.scores(writing.points, writing.simplicity - usual)
 
     def differences(self, writing: Writing) -> list[Difference]:
         own = self.like(writing.is_ink)

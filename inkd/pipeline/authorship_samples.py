@@ -29,7 +29,7 @@ class Writing:
     points: Rows
     penwork: Rows  # with no columns for pictures
     features: list[Features]
-    handicaps: Rows  # a column for each cause
+    simplicity: Rows
     running: Rows  # the probability that each is Chinese, in running or cursive script
 
     @property
@@ -40,7 +40,7 @@ class Writing:
         names = sorted({name for each in self.features for name in each})
         values = np.array([[each.get(name, np.nan) for name in names] for each in self.features])
         own = {"points": self.points, "penwork": self.penwork, "running": self.running}
-        return own | {"handicaps": self.handicaps, "names": np.array(names), "values": values}
+        return own | {"simplicity": self.simplicity, "names": np.array(names), "values": values}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Writing":
@@ -50,7 +50,7 @@ class Writing:
             for row, known in zip(values, np.isfinite(values), strict=True)
         ]
         return cls(
-            arrays["points"], arrays["penwork"], features, arrays["handicaps"], arrays["running"]
+            arrays["points"], arrays["penwork"], features, arrays["simplicity"], arrays["running"]
         )
 
     @classmethod
@@ -59,7 +59,7 @@ class Writing:
             np.vstack([each.points for each in several]),
             np.vstack([each.penwork for each in several]),
             [features for each in several for features in each.features],
-            np.vstack([each.handicaps for each in several]),
+            np.concatenate([each.simplicity for each in several]),
             np.concatenate([each.running for each in several]),
         )
 
@@ -130,7 +130,7 @@ def described(characters: Sequence[Character], space: Space) -> Writing:
         space.points(np.array(measures)),
         np.array([penwork.of_ink(each.ink) if each.ink else [] for each in characters], np.float32),
         [each.features for each in several],
-        np.array([texture.handicaps(each.glyph) for each in characters]),
+        np.array([texture.simplicity(each.glyph) for each in characters]),
         np.array([_running(each.reading) for each in several]),
     )
 

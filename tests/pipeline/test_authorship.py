@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
 
 import inkd
 from inkd.pipeline.authorship import Hands
@@ -17,7 +16,7 @@ from inkd.style.dynamics import compared
 from inkd.style.features import COMPARABLE
 from inkd.style.hands import panel
 from inkd.style.hands.judges import GlyphJudge
-from inkd.style.hands.texture import handicaps
+from inkd.style.hands.texture import simplicity
 from inkd.training import masters
 from inkd.training.splits import split_of
 from inkd_protocols.ink import InkError, Stroke
@@ -117,20 +116,7 @@ def test_a_simple_character_is_excused_and_counts_for_less():
 
     assert judge.scores(points[:1]).genuine < 0 < judge.scores(points[:1], np.array([0.5])).genuine
     assert judge.scores(points, np.array([0.5, 0])).genuine > 0.85
-    assert handicaps(brushed("rising", "人"))[0] > 0.3 > handicaps(brushed("rising", "林"))[0]
-
-
-def test_a_blurred_picture_is_excused_and_a_stranger_is_still_refused(hands):
-    crisp = [(each > 127) * np.uint8(255) for each in glyphs("rising", rounds=2)]
-    hands.add("Rising", crisp)
-    own, bold = (
-        [np.array(Image.fromarray(each).filter(ImageFilter.GaussianBlur(0.6))) for each in some]
-        for some in (glyphs("rising", UNSEEN, 1), glyphs("bold", UNSEEN, 1))
-    )
-
-    assert handicaps(own[0])[1] > 0.2 > handicaps(crisp[0])[1]
-    assert hands.verify("Rising", Work.of(own, hands.space)).genuine
-    assert not hands.verify("Rising", Work.of(bold, hands.space)).genuine
+    assert simplicity(brushed("rising", "人")) > 0.3 > simplicity(brushed("rising", "林"))
 
 
 def test_too_little_is_refused_and_not_guessed_at(hands):
@@ -195,9 +181,3 @@ def test_the_masters_are_known_by_characters_that_they_were_not_fitted_to(hands)
         own = [s.glyph for s in samples if s.hand == name and split_of(s.character) == "tune"]
         found = hands.identify(Work.of(own[:20], hands.space))
         assert (found.name, found.pinyin) == (name, pinyin)
-
-    # The style model learnt these images, which must not raise the bar for other ones.
-    zhao = [(split_of(each.character), each.glyph) for each in samples if each.hand == "赵孟頫"]
-    learnt, new = ([g for split, g in zhao if split == wanted] for wanted in ("train", "tune"))
-    hands.add("Zhao", learnt[::40])
-    assert hands.verify("Zhao", Work.of(new[::6], hands.space)).genuine

@@ -16,7 +16,6 @@ _MOST_EXAMPLES = 600
 _RIDGE = 5.0
 _NEAREST_STRANGERS = 5
 _LEAST_LEAD = 0.25  # over those strangers, as a share of the hand's own response
-_MOST_HANDICAP = 0.7
 _FOLDS = 6
 
 
@@ -35,8 +34,7 @@ class GlyphJudge(NamedTuple):
     @classmethod
     def of(cls, points: Rows, cohort: Arrays) -> "GlyphJudge":
         """Ridge regression against the cohort, whose variances lie along the space's axes."""
-        own = thinned(points, _MOST_EXAMPLES)[:, : len(cohort["centre"])]
-        own = (own - cohort["centre"]) / cohort["spreads"]
+        own = (thinned(points, _MOST_EXAMPLES) - cohort["centre"]) / cohort["spreads"]
         inverse = np.linalg.inv(own @ own.T + _RIDGE * len(own) * np.eye(len(own)))
         weights = inverse.sum(axis=1)
         left_out = 1 - weights / np.diag(inverse)
@@ -49,21 +47,20 @@ class GlyphJudge(NamedTuple):
 
     def is_vague(self, count: int) -> bool:
         """Whether chance alone often carries a work of this length half way to the strangers."""
-        # A work's characters share their stone and their day, so length helps only so far.
-        return self.spread * max(1 / math.sqrt(count), 0.6) > 0.65
+        return self.spread / math.sqrt(count) > 0.65
 
     def likeness(self, points: Rows) -> Rows:
-        return points[:, : len(self.direction)] @ self.direction - self.offset
+        return points @ self.direction - self.offset
 
     def scores(self, points: Rows, handicaps: Rows | float = 0.0) -> Scores:
-        """A character simpler or more blurred than those enrolled is excused, and counts less."""
-        handicaps = np.minimum(handicaps, np.full(len(points), _MOST_HANDICAP))
+        """A character that is simpler than the enrolled ones is excused, and counts for less."""
+        handicaps = np.maximum(handicaps, np.zeros(len(points)))
         weights = np.square(1 - handicaps)
         likeness = float(np.average(self.likeness(points) + handicaps, weights=weights))
         chance = 1 / math.sqrt(max(weights.sum(), 1))
-        # Half way to the strangers for a character, and a third for a long work; but further for
-        # a hand that varies so widely that it would mostly fail its own test.
-        allowed = max(0.3 + 0.22 * chance, 0.2 + 0.22 * self.spread)
+        # Half way to the strangers for a character, and a quarter for a long work; but further
+        # for a hand that varies so widely that it would often fail its own test.
+        allowed = max(0.25 + 0.25 * chance, self.spread * (0.25 + 0.6 * chance))
         laxer = max(0.1 + 1.8 * self.spread * chance, allowed)
         return Scores(1 - (1 - likeness) / allowed, 1 - (1 - likeness) / laxer)
 

@@ -24,7 +24,6 @@ Arrays = Mapping[str, NDArray[Any]]
 SHIPPED = WEIGHTS / "hands.onnx"
 
 _WILDEST = 3.0  # standard deviations of a feature
-_PROJECTION_WEIGHT = 0.5
 
 
 class Space:
@@ -32,16 +31,11 @@ class Space:
         self.arrays, self.features, self.fingerprint = arrays, features, fingerprint
 
     def points(self, measures: Rows) -> Rows:
-        """From rows of `measures_of`: a vector of length 1, and then the embedding's projection.
-
-        The projection helps to name a hand. It has no say in an enrolled hand's verdict, since
-        the images that it learnt from agree far better in it than new ones do.
-        """
+        """Of length 1, from rows of `measures_of`."""
         offsets = standardised(measures, self.arrays["middles"], self.arrays["spreads"])
-        projection, rest = np.hsplit(offsets.astype(np.float32), [network.PROJECTION])
-        points = rest @ self.arrays["axes"]
-        units = points / np.linalg.norm(points, axis=1, keepdims=True)
-        return np.hstack([units, _PROJECTION_WEIGHT * projection])
+        points = offsets.astype(np.float32) @ self.arrays["axes"]
+        units: Rows = points / np.linalg.norm(points, axis=1, keepdims=True)
+        return units
 
     def part(self, name: str) -> Arrays:
         """The arrays that are called `name.something`."""
@@ -50,7 +44,7 @@ class Space:
 
 
 def measures_of(glyph: Glyph, embedding: NDArray[np.float32], features: Rows) -> Rows:
-    return np.concatenate([embedding, texture.of_glyph(glyph), features])
+    return np.concatenate([texture.of_glyph(glyph), embedding, features])
 
 
 def standardised(measures: Rows, middles: Rows, spreads: Rows) -> Rows:

@@ -19,7 +19,6 @@ _BLUR_PX = 0.8  # so that a scan's sharpness counts for little
 _BLUR = np.exp(-0.5 * ((np.arange(_SIDE_PX)[:, None] - np.arange(1, SIZE_PX + 1)) / _BLUR_PX) ** 2)
 _BLUR = (_BLUR / _BLUR[SIZE_PX // 2].sum()).astype(np.float32)
 _AMPLE_OUTLINE_PX, _FADING_PX, _SIMPLEST = 900, 750, 0.7
-_BLUR_COST = 0.35  # of likeness, for each pixel by which a ramp from paper to ink is wider
 _MOST_PLACES = 1500
 _TURNS = np.array([-2.4, -1.5, -0.8, -0.35, -0.1, 0.1, 0.35, 0.8, 1.5, 2.4])
 _WIDTHS_PX = np.array([2, 3.5, 5, 7, 9, 12, 16, 24])
@@ -70,13 +69,11 @@ def of_glyph(glyph: Glyph) -> Rows:
     return np.concatenate(parts)
 
 
-def handicaps(glyph: Glyph) -> tuple[float, float]:
-    """The shares of its hand's likeness that it loses by few strokes, as 人 has, and by blur."""
-    ink, tones = glyph > 127, glyph / np.float32(255)
-    outline = np.count_nonzero(np.diff(ink, axis=0)) + np.count_nonzero(np.diff(ink, axis=1))
-    simplicity = np.clip((_AMPLE_OUTLINE_PX - outline) / _FADING_PX, 0, _SIMPLEST)
-    ramp_px = 4 * (tones * (1 - tones)).sum() / max(outline, 1)
-    return float(simplicity), float(_BLUR_COST * min(ramp_px, 1))
+def simplicity(glyph: Glyph) -> float:
+    """The share of its hand's likeness that a character loses by having few strokes, as 人 has."""
+    ink = glyph > 127
+    outline_px = np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1])
+    return float(np.clip((_AMPLE_OUTLINE_PX - outline_px) / _FADING_PX, 0, _SIMPLEST))
 
 
 def _outline(tones: NDArray[np.float32]) -> tuple[Places, Steps]:

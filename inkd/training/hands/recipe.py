@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from inkd.formats.registry import write_output
+from inkd.formats.registry import write_whole
 from inkd.glyphs.form import Glyph
 from inkd.style import features, network
 from inkd.style.hands import panel
@@ -31,9 +30,9 @@ PINYIN = {
     "颜真卿": "Yan Zhenqing",
 }
 _AXES, _PANEL_AXES = 600, 160
-_EMBEDDING_WEIGHT, _FEATURES_WEIGHT = 0.25, 0.3  # beside the texture's 1
-_SHRINKAGE, _CAMERA_WEIGHT, _WITHIN_WEIGHT = 0.5, 6.0, 0.2
-_ONE_PHOTOGRAPH_IN = 10
+_EMBEDDING_WEIGHT, _FEATURES_WEIGHT = 0.3, 0.3  # beside the texture's 1
+_SHRINKAGE, _CAMERA_WEIGHT, _WITHIN_WEIGHT = 0.5, 1.0, 0.2
+_ONE_PHOTOGRAPH_IN = 25
 _FULL_SAY = 100  # glyphs; a hand with more counts no more
 _FEWEST_TUNING = 10
 _HALVED_FROM = 5000  # numbers
@@ -66,14 +65,14 @@ class Scale(NamedTuple):
         middles, spreads = np.nanmean(measures, axis=0), np.nanstd(measures, axis=0) + 1e-6
         spreads[:-feature_count] = 1  # histograms and the embedding are in one unit, and never wild
         variances = standardised(measures, middles, spreads).var(axis=0)
-        blocks = np.split(variances, [network.PROJECTION, embedding_size, -feature_count])[1:]
-        says = [_EMBEDDING_WEIGHT, 1, _FEATURES_WEIGHT] / np.sqrt([b.sum() for b in blocks])
-        return cls(middles, spreads, np.repeat(says, list(map(len, blocks))).astype(np.float32))
+        blocks = np.split(variances, [-embedding_size - feature_count, -feature_count])
+        weights = np.array([1, _EMBEDDING_WEIGHT, _FEATURES_WEIGHT]) / np.sqrt(
+            [b.sum() for b in blocks]
+        )
+        return cls(middles, spreads, np.repeat(weights, list(map(len, blocks))).astype(np.float32))
 
     def __call__(self, measures: Rows) -> Rows:
-        """Without the projection, which `Space` keeps apart."""
-        offsets = standardised(measures, self.middles, self.spreads)
-        return offsets[:, network.PROJECTION :] * self.weights
+        return standardised(measures, self.middles, self.spreads) * self.weights
 
 
 def train(job: Job) -> None:
@@ -92,7 +91,7 @@ def train(job: Job) -> None:
     points = {hand: space.points(rows) for hand, rows in measures.items()}
     unseen = {m: space.points(Measured.of(own).rows(names)) for m, own in tuning.items() if own}
     arrays = {**space.arrays, **_within("panel", masters_panel([points[m] for m in tuning]))}
-    for master, judge in _judges(points, list(tuning), unseen).items():
+    for master, judge in _judges(space, points, list(tuning), unseen).items():
         habits = habits_of(cohort[master].features)
         # A feature that the hand never showed cannot stand out.
         table = np.array([habits.get(name, Usual(0, np.inf)) for name in names])
@@ -121,23 +120,18 @@ def discriminants(hands: Sequence[Rows], changes: Rows) -> Rows:
 
 
 def with_cohort(arrays: Arrays, axes: Rows, hands: Sequence[Rows], names: Sequence[str]) -> Space:
-    """Without the projection, and with its axes turned to the cohort's."""
-    space = Space({**arrays, "axes": axes}, names)
-    turn, cohort = _cohort([space.points(rows)[:, : -network.PROJECTION] for rows in hands])
-    turned = (axes @ turn).astype(np.float32)
-    return Space({**arrays, "axes": turned, **_within("cohort", cohort)}, names)
-
-
-def _cohort(hands: Sequence[Rows]) -> tuple[Rows, Arrays]:
-    """Axes along which it varies independently, so that it needs no covariance, and it on them."""
+    """Turned so that the cohort varies along each axis independently, and needs no covariance."""
+    points = [Space({**arrays, "axes": axes}, names).points(rows) for rows in hands]
     sizes = [len(rows) for rows in hands]
     shares = np.repeat(_says(hands) / sizes, sizes)
-    variances, turn = np.linalg.eigh(np.cov(np.vstack(hands).T, aweights=shares))
-    return turn, {
-        "centre": shares @ np.vstack(hands) @ turn,
+    variances, turn = np.linalg.eigh(np.cov(np.vstack(points).T, aweights=shares))
+    cohort = {
+        "centre": shares @ np.vstack(points) @ turn,
         "spreads": np.sqrt(variances + _SHRINKAGE * variances.mean()),
-        "hands": np.array([rows.mean(axis=0) for rows in hands]) @ turn,
+        "hands": np.array([rows.mean(axis=0) for rows in points]) @ turn,
     }
+    turned = (axes @ turn).astype(np.float32)
+    return Space({**arrays, "axes": turned, **_within("cohort", cohort)}, names)
 
 
 def _says(hands: Sequence[Rows]) -> NDArray[np.float32]:
@@ -155,23 +149,18 @@ def masters_panel(hands: Sequence[Rows]) -> Arrays:
 
 
 def _judges(
-    points: Mapping[str, Rows], masters: Sequence[str], unseen: Mapping[str, Rows]
+    space: Space, points: Mapping[str, Rows], masters: Sequence[str], unseen: Mapping[str, Rows]
 ) -> dict[str, GlyphJudge]:
-    """They use the projection too. It flatters what it learnt, so unseen glyphs set the scale."""
-    (turn, cohort), judges = _cohort(list(points.values())), {}
+    """The space flatters the glyphs that it was made from, so unseen ones set what is typical."""
+    cohort, judges = space.part("cohort"), {}
     for name in masters:
         others = cohort["hands"][[hand != name for hand in points]]
-        judge = GlyphJudge.of(points[name] @ turn, {**cohort, "hands": others})
-        judges[name] = judge._replace(direction=turn @ judge.direction)
-    own = [value for name in unseen for value in judges[name].likeness(unseen[name])]
-    if len(own) < _FEWEST_TUNING or len(unseen) < 2:
+        judges[name] = GlyphJudge.of(points[name], {**cohort, "hands": others})
+    likeness = [value for name in unseen for value in judges[name].likeness(unseen[name])]
+    if len(likeness) < _FEWEST_TUNING:
         return judges
-    rivals = np.mean([judges[a].likeness(unseen[b]).mean() for a, b in permutations(unseen, 2)])
-    lead = np.mean(own) - rivals
-    return {
-        name: GlyphJudge(each.direction / lead, (each.offset + rivals) / lead, np.std(own) / lead)
-        for name, each in judges.items()
-    }
+    drop = 1 - float(np.mean(likeness))
+    return {name: judge._replace(offset=judge.offset - drop) for name, judge in judges.items()}
 
 
 def _within(part: str, arrays: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
@@ -191,4 +180,4 @@ def _write(arrays: Arrays, facts: Mapping[str, object], out: Path) -> None:
     opsets = [onnx.helper.make_opsetid("", 18)]
     model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9)
     onnx.helper.set_model_props(model, {"hands": json.dumps({**facts, "arrays": list(arrays)})})
-    write_output(model.SerializeToString(), out)
+    write_whole(model.SerializeToString(), out)
