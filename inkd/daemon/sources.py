@@ -86,15 +86,16 @@ class NamedTablet:
             self.tablet = await self._await_return()
 
     async def _drive_until_sleep(self, context: SourceContext) -> None:
-        sleeps = SleepWatch()
+        # Not in a TaskGroup, which loses a cancellation that comes together with a failure.
+        sleeps, driving = SleepWatch(), asyncio.create_task(drive(self.tablet, context))
         try:
-            async with asyncio.TaskGroup() as tasks:
-                driving = tasks.create_task(drive(self.tablet, context))
-                while not sleeps.has_slept():
-                    await asyncio.sleep(REOPEN_S)
-                driving.cancel()
-        except ExceptionGroup as errors:
-            log.warning("%s", problem_of(errors.exceptions[0]))
+            while not (driving.done() or sleeps.has_slept()):
+                await asyncio.wait([driving], timeout=REOPEN_S)
+        finally:
+            driving.cancel()
+            (ending,) = await asyncio.gather(driving, return_exceptions=True)
+        if isinstance(ending, Exception):
+            log.warning("%s", problem_of(ending))
 
     async def _await_return(self) -> Tablet:
         told = None

@@ -158,6 +158,21 @@ async def test_a_named_tablet_is_followed_to_its_new_node_and_auto_leaves_it_alo
     assert twin == first_node
 
 
+@pytest.mark.parametrize("turns", range(5))
+async def test_a_named_tablet_that_fails_as_the_daemon_stops_lets_it_stop(desk, turns):
+    _, pen = desk.machine.plug("Tablet", PEN)
+    desk.run(*await sources.open_sources([f"evdev:{pen}"], speed=1))
+    await desk.settle()
+
+    desk.opened[0].failure.set_exception(TabletError("it was unplugged"))
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    desk.task.cancel()
+
+    await eventually(lambda: desk.task.done() or len(desk.opened) > 1)
+    assert desk.task.cancelled()
+
+
 @pytest.mark.parametrize("spec", ["auto", "evdev:{}"])
 async def test_tablets_are_opened_afresh_after_a_sleep(desk, spec):
     _, pen = desk.machine.plug("Tablet", PEN)
