@@ -106,6 +106,15 @@ async def test_a_real_daemon_in_chromium(start_wall, start_daemon, add_station, 
         assert await other.is_hidden() and (await desk.bounding_box())["width"] > width_px
         await page.keyboard.press("Escape")
         assert await other.is_visible()
+
+        # Only a textured stroke is painted pixel by pixel.
+        await page.evaluate("""() => {
+            const { prototype } = OffscreenCanvasRenderingContext2D;
+            prototype.putImageData = () => (window.isTextured = true);
+        }""")
+        await writer.command("set", settings={"brush": "dry"})
+        await writer.write(line(60))
+        await until(lambda: page.evaluate("window.isTextured"))
         daemon.process.kill()
         await expect(desk.locator(".state")).to_have_text("offline", timeout=patience_ms)
         assert await inked(desk, 0)

@@ -121,6 +121,7 @@ export const CHINESE = {
   "Compare with": "对照",
   "Choose a master…": "选择一位书家…",
   "This is close to the master's hand.": "已经很接近这位书家了。",
+  Closeness: "接近程度",
   "To get closer:": "想更接近，可以：",
   "No advice can be given just now.": "暂时无法给出建议。",
 

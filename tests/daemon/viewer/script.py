@@ -4,9 +4,7 @@ import json
 import time
 
 import numpy as np
-from yarl import URL
 
-from inkd.daemon.site import VIEWER
 from inkd.pipeline.settings import Settings
 
 IDS = "all => all.map((element) => element.id)"
@@ -17,23 +15,17 @@ HAS_INK = """(canvas) =>
 class Script:
     """Stands in for the daemon, to send what a real one sends only when things go wrong."""
 
-    def __init__(self, tab):
-        self._tab = tab
+    def __init__(self, tab, site):
+        self._tab, self._site = tab, site
 
-    async def start(self, path="/"):
-        def serve(route):
-            name = URL(route.request.url).name
-            return route.fulfill(path=VIEWER / (name if "." in name else "index.html"))
-
+    async def start(self):
         def accept(socket):
             self._socket = socket
             socket.on_message(self._hear)
             socket.send(json.dumps(hello()))
 
-        await self._tab.page.route("**/*", serve)
-        await self._tab.page.route("**/access?*", lambda r: r.fulfill(json={"role": "control"}))
         await self._tab.page.route_web_socket("**/ws?format=json&raw=1*", accept)
-        await self._tab.open(f"http://localhost{path}")
+        await self._tab.open(self._site)
 
     def _hear(self, text):
         self._tab.note_sent(text)

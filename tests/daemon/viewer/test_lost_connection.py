@@ -19,7 +19,7 @@ class Wifi:
         self.accepts = True
         self._port = port
         self._gates = {"up": [], "down": []}
-        self._writers = []
+        self._sockets, self._others = [], []
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
@@ -34,6 +34,9 @@ class Wifi:
         self.accepts = False
         for gate in self._gates[way]:
             gate.clear()
+        # The browser would try each of the page's idle connections in turn, for seconds.
+        for writer in self._others:
+            writer.close()
 
     def release(self):
         for gate in self._gates["up"] + self._gates["down"]:
@@ -42,14 +45,15 @@ class Wifi:
     def cut(self):
         self.accepts = False
         self.release()
-        for writer in self._writers:
+        for writer in self._sockets + self._others:
             writer.close()
 
     async def _relay(self, from_tab, to_tab):
         with contextlib.suppress(OSError), contextlib.closing(to_tab):
-            if self.accepts:
+            if (request := await from_tab.read(1 << 16)) and self.accepts:
                 from_inkd, to_inkd = await asyncio.open_connection("127.0.0.1", self._port)
-                self._writers += [to_tab, to_inkd]
+                to_inkd.write(request)
+                (self._sockets if request.startswith(b"GET /ws") else self._others).append(to_tab)
                 await asyncio.gather(
                     self._carry("up", from_tab, to_inkd), self._carry("down", from_inkd, to_tab)
                 )

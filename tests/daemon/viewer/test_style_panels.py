@@ -107,6 +107,16 @@ async def test_a_visitor_traces_a_character_and_the_model_is_never_ink(tab, star
         await expect(page.locator("#invitation")).to_be_visible()
 
 
+async def test_lone_lines_open_no_panel(tab, script):
+    script_is = {"page": "p", "script": "seal", "probabilities": {"seal": 1}}
+    verdict = {"type": "verdict", "characters": 5, "others": 0} | script_is
+    await script.send(*[{"type": "style", "strokes": [n]} | script_is for n in "abcde"], verdict)
+    assert await tab.page.locator(".scripts").count() == 0
+
+    await script.send({"type": "style", "strokes": list("abcde")} | script_is, verdict)
+    assert await tab.page.locator(".scripts").count() == 1
+
+
 async def test_every_remark_has_its_chinese():
     remarks = re.findall(r'"[A-Z].+?\."', (VIEWER / "likeness.js").read_text())
     assert len(remarks) > 8

@@ -127,9 +127,11 @@ async def test_keys_work_on_other_layouts(tab, script):
 
 
 @pytest.mark.parametrize(("width", "height"), [(360, 640), (667, 320)])
-async def test_on_a_phone_all_is_in_reach_and_shutting_a_menu_leaves_no_dot(tab, width, height):
+async def test_on_a_phone_all_is_in_reach_and_shutting_a_menu_leaves_no_dot(
+    tab, site, width, height
+):
     await tab.page.set_viewport_size({"width": width, "height": height})
-    await Script(tab).start()
+    await Script(tab, site).start()
     misplaced = """(all) => all.filter((button) => {
         const { x, y, width, height } = button.getBoundingClientRect();
         const top = document.elementFromPoint(x + width / 2, y + height / 2);
@@ -147,9 +149,9 @@ async def test_on_a_phone_all_is_in_reach_and_shutting_a_menu_leaves_no_dot(tab,
     assert await until(lambda: tab.sent) == [{"type": "undo"}]
 
 
-async def test_a_chinese_browser_gets_no_english_unless_it_asks(browser):
+async def test_a_chinese_browser_gets_no_english_unless_it_asks(browser, site):
     page = await browser.new_page(locale="zh-CN")
-    script = Script(tab := Tab(page, None))
+    script = Script(tab := Tab(page, None), site)
     await script.start()
     script.post(hello() | {"brushes": {"wet": {}, "dry": {}}, "paused": True})
     await tab.until_notice("已暂停")
@@ -162,6 +164,6 @@ async def test_a_chinese_browser_gets_no_english_unless_it_asks(browser):
     assert set(re.findall(r"[A-Z][a-z]+(?:ML)?|[A-Z]{3}|[a-z]+", " ".join(labels))) == formats
     assert await page.locator("dt").count() > 10
 
-    await tab.open("http://localhost/?lang=en")
+    await tab.open(f"{site}?lang=en")
     assert await page.get_attribute("#undo", "aria-label") == "Undo"
     await page.close()
