@@ -10,6 +10,7 @@ from PIL import Image
 
 import inkd
 from inkd.pipeline.synthetic import write_text
+from inkd_protocols.ink import Stroke
 from tests.characters import strokes_of
 from tests.hands import ENROLLED, brushed
 from tests.ink_makers import transformed
@@ -34,7 +35,7 @@ def recorded(ink):
 def three_strokes():
     """As a source. The real one is a Wacom Intuos Pro's own reports."""
     if not IS_REAL:
-        return recorded([inkd.Stroke(rows) for rows in strokes_of("川")])
+        return recorded([Stroke(rows) for rows in strokes_of("川")])
     tablet = SHARED / "data/devices/hid/wacom-intuos-pro-m-pth660"
     return f"replay:{tablet / 'pen-three-vertical-strokes.hid.gz'}"
 
