@@ -1,4 +1,4 @@
-"""How well and how fast `inkd search` finds a character in other hands. See docs/search.md.
+"""How well and how fast `inkd search` finds a character in other hands. See docs/performance.md.
 
 python -m benchmarks.search [--split tuning] [--only PART]... | --refit
 $INKD_FONTS and $INKD_STROKE_DATA are as for `inkd train search`.

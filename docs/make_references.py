@@ -17,8 +17,8 @@ from inkd.pipeline.settings import Settings
 MARK, END = "<!-- Made by docs/make_references.py. -->\n", "<!-- End of what it makes. -->\n"
 TOPICS = {
     "Input": "[sources](running.md#sources), [modes](pens.md#writing-and-pointing)",
-    "Neatening": "[token means](token-means.md), [levelling](levelling.md), "
-    "[wet ink](wet-ink.md), [writers and polish](writers.md)",
+    "Neatening": "[token means](methods/token-means.md), [levelling](methods/levelling.md), "
+    "[wet ink](methods/wet-ink.md), [writers and polish](writers.md)",
     "Page and ink": "[brushes](brushes.md), [the viewer](viewer.md), [particles](particles.md)",
     "Network": "[sharing and TLS](sharing.md)",
     "Tablet": "[pens](pens.md#settings), with ranges, actions and tables for each tablet",

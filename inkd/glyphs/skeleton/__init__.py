@@ -1,4 +1,4 @@
-"""The centre lines of ink, by three methods. See docs/skeletons.md."""
+"""The centre lines of ink, by three methods. See docs/methods/skeletons.md."""
 
 from importlib import import_module
 

@@ -1,6 +1,6 @@
 """How far a sample lies from the enrolled ones, given how far they lie from each other.
 
-The constants are round numbers, chosen on the tuning half of SVC2004 (docs/signatures.md).
+The constants are round numbers, chosen on the tuning half of SVC2004 (docs/performance.md).
 """
 
 import math
