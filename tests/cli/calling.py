@@ -2,6 +2,7 @@
 
 import json
 
+import click
 from click.testing import CliRunner
 
 from inkd.cli.main import inkd
@@ -16,3 +17,15 @@ def run(*arguments, status=0):
 
 def facts(*arguments, status=0):
     return list(map(json.loads, run(*arguments, "--json", status=status).stdout.splitlines()))
+
+
+def parsed(words):
+    """The context of the command that these words would run."""
+    context = click.Context(inkd, info_name="inkd", **inkd.context_settings)
+    while isinstance(context.command, click.Group):
+        name, command, words = context.command.resolve_command(context, words)
+        if isinstance(command, click.Group):
+            context = click.Context(command, context, name)
+        else:
+            context = command.make_context(name, words, context)
+    return context

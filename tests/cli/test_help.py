@@ -12,8 +12,7 @@ import click
 import pytest
 
 from docs.make_references import contexts, options_of, pages
-from inkd.cli.main import inkd
-from tests.cli.calling import run
+from tests.cli.calling import parsed, run
 from tests.programs import INKD
 
 ROOT = Path(__file__).parents[2]
@@ -31,18 +30,6 @@ def calls_in(example):
     for part in example.split(" && "):
         words = shlex.split(part.split(" >")[0])
         yield words[[Path(word).name for word in words].index("inkd") + 1 :]
-
-
-def parsed(words):
-    """The context of the command that these words would run."""
-    context = click.Context(inkd, info_name="inkd", **inkd.context_settings)
-    while isinstance(context.command, click.Group):
-        name, command, words = context.command.resolve_command(context, words)
-        if isinstance(command, click.Group):
-            context = click.Context(command, context, name)
-        else:
-            context = command.make_context(name, words, context)
-    return context
 
 
 @pytest.mark.parametrize("context", list(contexts()), ids=lambda context: context.command_path)
