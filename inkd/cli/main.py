@@ -87,6 +87,7 @@ class _Inkd(Group):
         except InkError as error:
             _end(str(error), FAILED)
         except OSError as error:  # such as stdout on a full disk
+            sys.stdout = None  # or Python tries its buffer again at exit, and reports that too
             _end(
                 ": ".join(map(str, filter(None, (error.filename, error.strerror or error)))), FAILED
             )

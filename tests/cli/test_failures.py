@@ -81,7 +81,8 @@ def test_with_no_daemon_it_says_how_to_start_one(line, status):
     assert result.stderr.startswith("inkd: no inkd answers") and "`inkd run`" in result.stderr
 
 
-def test_a_closed_stdout_ends_it_quietly_and_a_full_one_with_the_cause():
+def test_a_closed_stdout_ends_it_quietly_and_a_full_one_with_the_cause(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as closed, Path("/dev/full").open("wb") as full:

@@ -136,8 +136,7 @@ async def test_the_pen_goes_on_beside_an_added_character_but_not_over_it():
 async def test_an_exhibits_wipe_changes_the_built_in_arms_paper():
     async with armed(speed_up=50) as daemon:
         daemon.write("a", across(10, 50, 20))
-        await daemon.paper(lambda marks, _: len(marks))
-        await daemon.until("armed", backlog=0)
+        await daemon.paper(lambda marks, arm: (marks[:, 0] > 49).any() and arm[2] > 2)
         await daemon.ask("wipe")
         daemon.write("b", across(10, 50, 40), page="the next visitor's")
         marks, _ = await daemon.paper(lambda marks, _: len(marks))
