@@ -28,7 +28,8 @@ def test_a_read_only_package_compiles_once_and_runs_with_a_damaged_cache_or_none
     (package / "probe.py").write_text(KERNEL)
     (blocked := package / "__pycache__").touch()  # a file in the way stops root too
 
-    assert "the first time" in said_on_a_terminal(tmp_path, home := tmp_path / "home")
+    home = tmp_path / "home"
+    assert "the first time" in said_on_a_terminal(tmp_path, home)
     (index,) = home.rglob("*.nbi")
     index.write_bytes(b"")
     assert "the first time" in said_on_a_terminal(tmp_path, home)

@@ -172,7 +172,9 @@ class Daemon:
                     await self._work(stop)
                 finally:
                     await self._clients.close()
-        except* InkError as errors:
+        except ExceptionGroup as errors:  # before Python 3.11.4, except* would group it again
+            if errors.split(InkError)[1]:
+                raise
             first: BaseException = errors
             while isinstance(first, BaseExceptionGroup):
                 first = first.exceptions[0]

@@ -27,8 +27,11 @@ class Photograph(NamedTuple):
 def read_photograph(path: Path) -> Photograph:
     """The file's first picture. The InkError leaves naming the file to the caller."""
     try:
-        # Pillow warns of odd metadata, and of sizes below our own limit.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),  # of odd metadata, and sizes below our limit
+            path.open("rb") as file,  # given a name, Pillow before 13.1 garbles a turned TIFF
+            Image.open(file, formats=_FORMATS) as image,
+        ):
             return _decoded(image)
     except (InkError, MemoryError):
         raise
