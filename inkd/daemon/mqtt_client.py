@@ -139,7 +139,7 @@ async def subscribe(
 ) -> None:
     """At QoS 0, unless MQTT 5's `options` say otherwise. aiomqtt takes a refusal for success."""
     requests: list[Any] = [(topic, options or 0) for topic in topics]
-    codes = await client.subscribe(requests)
+    codes: Sequence[Any] = await client.subscribe(requests)  # numbers, or MQTT 5's ReasonCode
     raise_lost_cancellation()
     for topic, code in zip(topics, codes, strict=False):
         if not code < _FIRST_REFUSAL_CODE:

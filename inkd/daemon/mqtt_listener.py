@@ -39,8 +39,10 @@ class Listener:
         self._broker, self._hub, self._outbox, self._robot = broker, hub, outbox, robot
         self._prefix = f"inkd/{hub.station}/"
         self._relay = Relay(station, hub)
-        self._for_robot = robot and MqttCommands(robot, outbox, station.exhibit is not None)
-        self._commander = Commander("mqtt", station, outbox, robot=robot and self._obey_robot)
+        is_exhibit = station.exhibit is not None
+        self._for_robot = MqttCommands(robot, outbox, is_exhibit) if robot else None
+        obey_robot = self._obey_robot if robot else None
+        self._commander = Commander("mqtt", station, outbox, robot=obey_robot)
         # Each with the number of stops that came before it.
         self._commands: asyncio.Queue[tuple[aiomqtt.Message, int]] = asyncio.Queue()
         self._waiting_bytes = self._stops = self._stops_before_command = 0
