@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Any, NoReturn
 
@@ -121,6 +122,8 @@ def inkd(context: click.Context) -> None:
     """
     if context.invoked_subcommand not in _LIVE:
         gc.set_threshold(50_000)  # fewer collections during the heavy imports
+    if context.invoked_subcommand != "train":
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on small matrices more only spin
     quirks = platformdirs.user_config_path("inkd") / "quirks.toml"
     use_quirks_file(quirks if quirks.exists() else None)
 
