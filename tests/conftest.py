@@ -48,10 +48,11 @@ class RunningDaemon:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a browser or a booted kernel go to the same process."""
+    """Tests that share a browser, a booted kernel or torch go to the same process."""
     for item in items:
-        is_in_kernel = item.path.parent.name == "kernel"
-        item.add_marker(pytest.mark.xdist_group("kernel" if is_in_kernel else item.path.stem))
+        folder = item.path.parent.name
+        group = folder if folder in ("kernel", "training") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(autouse=True)
