@@ -19,5 +19,6 @@ class SleepWatch:
 
     def has_slept(self) -> bool:
         """Since it was last asked."""
-        before_s, self._asleep_s = self._asleep_s, time_asleep_s()
+        # A stall between the two clocks reads too low, and the next reading is then no sleep.
+        before_s, self._asleep_s = self._asleep_s, max(self._asleep_s, time_asleep_s())
         return self._asleep_s - before_s > SHORTEST_SLEEP_S
